@@ -1,0 +1,26 @@
+"""Recognise hand-drawn sketches and search photos by sketch, layout, text or example.
+
+The public names are listed in :mod:`sketchseek.api`. They load on first use, so that plugin
+discovery and ``sketchseek --help`` do not wait for numpy, numba and scikit-learn.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sketchseek.hooks import hookimpl as hookimpl
+
+if TYPE_CHECKING:
+    from sketchseek.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        api = import_module("sketchseek.api")
+        if name == "__all__":
+            return ["hookimpl", *api.__all__]
+        if name not in api.__all__:
+            raise AttributeError(f"module 'sketchseek' has no attribute {name!r}")
+        globals()[name] = value = getattr(api, name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __getattr__("__all__")

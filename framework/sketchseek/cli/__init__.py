@@ -1,0 +1,34 @@
+"""The command line: a thin shell over the Python API.
+
+Commands import what they need when they run, so that ``--help`` is instant.
+"""
+
+from typing import Any
+
+import click
+
+from sketchseek.cli.plugins import plugins
+from sketchseek.cli.recognize import recognize
+from sketchseek.cli.run import run
+from sketchseek.cli.train import train
+from sketchseek.errors import SketchseekError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click ends quietly on this one, as `| head` expects
+            raise
+        except (SketchseekError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[run, train, recognize, plugins],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="sketchseek")
+def main() -> None:
+    """Recognise hand-drawn sketches, and compare the methods that do it."""

@@ -1,0 +1,33 @@
+"""``sketchseek train``."""
+
+from pathlib import Path
+
+import click
+
+import sketchseek
+from sketchseek.cli import shared
+
+
+@click.command()
+@click.argument("pipeline")
+@click.option("--dataset", required=True, metavar="PATH", help="A name, a folder or a zip.")
+@click.option(
+    "--out", required=True, type=click.Path(path_type=Path), metavar="MODEL", help="The model file."
+)
+@shared.registry_option
+@shared.settings_option
+@shared.jobs_option
+def train(
+    pipeline: str,
+    dataset: str,
+    out: Path,
+    registry: Path | None,
+    settings: tuple[str, ...],
+    jobs: int | None,
+) -> None:
+    """Fit a pipeline, such as sketch-paper, and save the model."""
+    with shared.working():
+        model = sketchseek.train(
+            pipeline, dataset, out=out, registry=registry, settings=settings, jobs=jobs
+        )
+    shared.say(f"Saved {pipeline}, trained on {model.trained_on}, to {out}")

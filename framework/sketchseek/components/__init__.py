@@ -1,0 +1,1 @@
+"""Component interfaces, their parameters, and plugin discovery."""

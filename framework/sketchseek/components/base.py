@@ -1,0 +1,44 @@
+"""What all components share."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar, dataclass_transform
+
+import attrs
+from sklearn.base import BaseEstimator
+
+from sketchseek.components.parameters import check_parameters
+
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def component(cls: Class) -> Class:
+    """Turn annotated class attributes into the keyword parameters of a scikit-learn estimator.
+
+    With attrs' own defaults, pickling would drop fitted attributes.
+    """
+    return attrs.define(slots=False, eq=False, repr=False, kw_only=True)(cls)
+
+
+class Component(BaseEstimator):  # type: ignore[misc]
+    """A scikit-learn estimator whose annotations say which parameter values are valid.
+
+    The constructor only stores parameters. Learned attributes end in ``_``, and are what a model
+    file keeps.
+    """
+
+    def check_params(self) -> None:
+        """Raise ``ParameterError`` for a bad parameter. Call it in ``fit``.
+
+        Extend it for rules that involve several parameters.
+        """
+        check_parameters(type(self), self.get_params(deep=False))
+
+    def get_state(self) -> dict[str, Any]:
+        """What was learned, as arrays and JSON values."""
+        return {k: v for k, v in vars(self).items() if k.endswith("_") and not k.startswith("_")}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        """Restore what :meth:`get_state` gave."""
+        for name, value in state.items():
+            setattr(self, name, value)

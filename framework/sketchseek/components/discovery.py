@@ -1,0 +1,129 @@
+"""Find plugins through entry points. One that fails never stops the others."""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+
+import attrs
+import pluggy
+
+from sketchseek import hooks
+from sketchseek.errors import ConfigError, PluginError, unknown
+
+# Each kind, with the methods that its components must have.
+KINDS = {
+    "featurizer": ("fit", "transform"),
+    "quantizer": ("fit", "transform"),
+    "transform": ("fit", "transform"),
+    "classifier": ("fit", "predict"),
+    "converter": ("fit", "convert"),
+    "hasher": ("fit", "encode"),
+    "reranker": ("fit", "score"),
+    "metric": ("per_query",),
+    "dataset": ("load",),
+}
+_SKLEARN_TYPES = {"transform": "transformer", "classifier": "classifier"}
+
+
+@attrs.frozen
+class Registration:
+    """A component as its plugin registered it."""
+
+    kind: str
+    name: str
+    target: type | str
+    plugin: str
+
+    def load(self) -> type:
+        try:
+            cls = pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
+        except Exception as error:
+            raise PluginError(f"{self} failed to load: {_describe(error)}") from error
+        missing = [m for m in ("get_params", *KINDS[self.kind]) if not hasattr(cls, m)]
+        if missing or not isinstance(cls, type):
+            raise PluginError(f"{self} must be a class with the methods {', '.join(missing)}")
+        return cls
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.name!r} of the plugin {self.plugin!r}"
+
+
+@attrs.define
+class Catalog:
+    """What the installed plugins offer, and what went wrong while asking them."""
+
+    components: dict[tuple[str, str], Registration] = attrs.Factory(dict)
+    registries: list[Path] = attrs.Factory(list)
+    problems: list[str] = attrs.Factory(list)
+
+    def add_plugin(self, plugin: str, load: Callable[[], object]) -> None:
+        def register(kind: str, name: str, cls: type | str) -> None:
+            if kind not in KINDS:
+                self.problems.append(f"plugin {plugin!r}: {unknown('kind', kind, KINDS)}")
+            elif first := self.components.get((kind, name)):
+                self.problems.append(f"plugin {plugin!r}: left out, as its name is taken: {first}")
+            else:
+                self.components[kind, name] = Registration(kind, name, cls, plugin)
+
+        # A manager for each plugin, so that a failure stays its own.
+        manager = pluggy.PluginManager(hooks.PROJECT)
+        manager.add_hookspecs(hooks)
+        try:
+            manager.register(load(), plugin)
+            manager.check_pending()
+            manager.hook.sketchseek_components(register=register)
+            manager.hook.sketchseek_registries(register=lambda p: self.registries.append(Path(p)))
+        except (Exception, SystemExit) as error:
+            self.problems.append(f"plugin {plugin!r} failed to load: {_describe(error)}")
+
+    def names(self, kind: str) -> list[str]:
+        return [name for registered_kind, name in self.components if registered_kind == kind]
+
+    def resolve(self, kind: str, name: str) -> type:
+        """The class of a registered component, or of a public scikit-learn estimator."""
+        if kind not in KINDS:
+            raise ConfigError(unknown("kind", kind, KINDS))
+        if registration := self.components.get((kind, name)):
+            return registration.load()
+        if name.startswith("sklearn.") and kind in _SKLEARN_TYPES:
+            estimators = _sklearn_estimators(kind)
+            if name not in estimators:
+                raise ConfigError(unknown(f"scikit-learn {kind}", name, estimators))
+            return estimators[name]
+        raise ConfigError("\n".join([unknown(kind, name, self.names(kind)), *self.problems]))
+
+
+@cache
+def catalog() -> Catalog:
+    """The catalog of this environment, built on first use."""
+    found = Catalog()
+    for plugin, load in _entry_points():
+        found.add_plugin(plugin, load)
+    return found
+
+
+def _entry_points() -> Iterator[tuple[str, Callable[[], object]]]:
+    import entrypoints
+
+    # A distribution is found twice if its folder is on the path twice.
+    points = {(p.module_name, p.object_name): p for p in entrypoints.get_group_all(hooks.PROJECT)}
+    # Our own distribution goes first, so that no stranger takes over a built-in name.
+    for point in sorted(points.values(), key=lambda p: (p.distro.name != hooks.PROJECT, p.name)):
+        yield point.name, point.load
+
+
+@cache
+def _sklearn_estimators(kind: str) -> dict[str, type]:
+    """A fixed list, so that a name in a file can never pick what gets imported."""
+    from sklearn.utils import all_estimators
+
+    return {
+        f"sklearn.{cls.__module__.split('.')[1]}.{name}": cls
+        for name, cls in all_estimators(_SKLEARN_TYPES[kind])
+        if all(hasattr(cls, method) for method in KINDS[kind])
+    }
+
+
+def _describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"

@@ -1,0 +1,39 @@
+"""The interfaces of data sets and metrics."""
+
+from abc import ABC, abstractmethod
+
+from sketchseek.components.base import Component
+from sketchseek.data.arrays import Array
+from sketchseek.data.rankings import Rankings
+from sketchseek.data.sketch_set import SketchSet
+from sketchseek.readers.source import Source
+
+
+class Dataset(Component, ABC):
+    """Labelled data: a named set, a generator, or the reader of a folder layout."""
+
+    @abstractmethod
+    def load(self) -> SketchSet:
+        """Read, download or generate the data."""
+
+    @classmethod
+    def claim(cls, source: Source) -> int:
+        """How surely ``cls(path=source.path)`` reads this folder or zip; 0 if it does not.
+
+        Where a user gives only a path, the highest claim wins: 1 for a loose layout, and more for
+        one that has telltale files.
+        """
+        return 0
+
+
+class Metric(Component, ABC):
+    """Measures rankings. Results report the mean over queries."""
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """The name in tables and in ``results.csv``."""
+
+    @abstractmethod
+    def per_query(self, rankings: Rankings) -> Array:
+        """One value for each query, higher being better, or NaN to leave the query out."""

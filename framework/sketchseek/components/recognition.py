@@ -1,0 +1,111 @@
+"""The interfaces of the steps that recognise a sketch."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sketchseek.components.base import Component, component
+from sketchseek.components.parameters import Count
+from sketchseek.data.arrays import Array
+
+_FLOATS = (np.float64, np.float32)
+
+
+class Transform(Component, ABC):
+    """Maps vectors to vectors. Override ``fit`` if there is anything to learn."""
+
+    def fit(self, X: Any, y: ArrayLike | None = None) -> Self:
+        self.check_params()
+        return self
+
+    @abstractmethod
+    def transform(self, X: Any) -> Array:
+        """One output for each input, in order."""
+
+    def fit_transform(self, X: Any, y: ArrayLike | None = None) -> Array:
+        return self.fit(X, y).transform(X)
+
+    @property
+    def learns(self) -> bool:
+        """If not, its output for an item can be shared between folds."""
+        return type(self).fit is not Transform.fit
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = self.learns
+        return tags
+
+
+class Featurizer(Transform):
+    """Describes pictures."""
+
+    @abstractmethod
+    def transform(self, X: Sequence[Array] | Array) -> Array:
+        """Give ``(n, d)`` vectors, or ``(n, rows, columns, d)`` local descriptors for a quantizer.
+
+        A sketch arrives as float32 ink ``(height, width)`` from 0 to 1, and a photo as uint8
+        ``(height, width, 3)``. Batches are small, and several threads may call at once.
+        """
+
+
+@component
+class Quantizer(Transform):
+    """Pools the local descriptors of each picture into one vector.
+
+    Parameters
+    ----------
+    samples : int
+        How many descriptors a pipeline draws from its training set for ``fit``.
+    """
+
+    samples: Count = 1_000_000
+
+    @abstractmethod
+    def fit(self, X: Array, y: ArrayLike | None = None) -> Self:
+        """Learn from descriptors of the shape ``(..., d)``."""
+
+    @abstractmethod
+    def transform(self, X: Array) -> Array:
+        """Turn ``(n, ..., d)`` descriptors into ``(n, D)`` vectors."""
+
+
+class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
+    """A base that turns two methods into a conforming scikit-learn classifier.
+
+    Any other scikit-learn classifier also works as a component.
+    """
+
+    @abstractmethod
+    def learn(self, X: Array, y: Array) -> None:
+        """Learn from checked floats, and from ``y`` as positions in ``classes_``."""
+
+    @abstractmethod
+    def class_scores(self, X: Array) -> Array:
+        """``(n, classes)`` scores for checked floats. The highest wins."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.check_params()
+        vectors, labels = validate_data(self, X, y, dtype=_FLOATS, order="C")
+        check_classification_targets(labels)
+        self.classes_, positions = np.unique(labels, return_inverse=True)
+        self.learn(vectors, positions)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """The class scores; with two classes, half of the second's lead over the first."""
+        scores = self.class_scores(self._checked(X))
+        return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
+
+    def predict(self, X: ArrayLike) -> Array:
+        best = self.class_scores(self._checked(X)).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def _checked(self, X: ArrayLike) -> Array:
+        check_is_fitted(self)
+        return np.asarray(validate_data(self, X, reset=False, dtype=_FLOATS, order="C"))

@@ -1,0 +1,1 @@
+"""YAML wiring: read with line numbers, merged, filled in and checked."""

@@ -1,0 +1,23 @@
+"""What a metric is computed from."""
+
+import attrs
+
+from sketchseek.data.arrays import Array
+
+
+@attrs.frozen(eq=False)
+class Rankings:
+    """How each query scored each candidate, beside the truth.
+
+    In recognition a query is a sketch and the candidates are categories. In retrieval the
+    candidates are photos.
+
+    Attributes
+    ----------
+    scores : float array, (queries, candidates)
+        Higher is better. Equal scores are ties.
+    relevant : bool array, (queries, candidates)
+    """
+
+    scores: Array
+    relevant: Array

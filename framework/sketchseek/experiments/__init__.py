@@ -1,0 +1,1 @@
+"""Pipelines × data × protocol × swept settings: planned, run, tabulated and reported."""

@@ -1,0 +1,24 @@
+"""The hooks that a plugin module can implement."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pluggy
+
+PROJECT = "sketchseek"
+
+hookimpl = pluggy.HookimplMarker(PROJECT)
+_hookspec = pluggy.HookspecMarker(PROJECT)
+
+
+@_hookspec
+def sketchseek_components(register: Callable[[str, str, type | str], None]) -> None:
+    """Call ``register(kind, name, cls)`` once for each component.
+
+    ``cls`` may be a ``"module:Class"`` string, which is imported only when the component is used.
+    """
+
+
+@_hookspec
+def sketchseek_registries(register: Callable[[Path], None]) -> None:
+    """Call ``register(path)`` once for each YAML file of pipelines and experiments."""

@@ -1,0 +1,1 @@
+"""Bytes on disk or at an address become data types."""

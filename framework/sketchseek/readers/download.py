@@ -1,0 +1,66 @@
+"""Find a named data set on this machine, or download it."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import platformdirs
+
+from sketchseek.errors import InputError
+from sketchseek.runtime.progress import progress
+
+DATA_VARIABLE = "SKETCHSEEK_DATA"
+
+
+def find_data(name: str) -> Path | None:
+    """``NAME/`` or ``NAME.zip`` in the folder ``$SKETCHSEEK_DATA``, if it is there."""
+    folder = os.environ.get(DATA_VARIABLE)
+    return find_folder_or_zip(Path(folder).expanduser() / name) if folder else None
+
+
+def find_folder_or_zip(stem: Path) -> Path | None:
+    archive = stem.with_name(f"{stem.name}.zip")
+    return stem if stem.is_dir() else archive if archive.is_file() else None
+
+
+def download(dataset: str, url: str, checksum: str | None) -> Path:
+    """Fetch one file of a data set into the user's cache, unless it is there already.
+
+    ``checksum`` is ``"md5:..."`` or ``"sha256:..."``. A file that fails it is not kept.
+    """
+    import pooch
+
+    folder = platformdirs.user_cache_path("sketchseek") / dataset
+    filename = url.rsplit("/", 1)[-1]
+    try:
+        with ExitStack() as stack:
+            downloader = pooch.HTTPDownloader(_Bar(f"Downloading {filename}", stack), 2**16)
+            pooch.get_logger().setLevel("WARNING")
+            return Path(pooch.retrieve(url, checksum, filename, folder, downloader=downloader))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"could not download {dataset!r} from {url}: {error}\n"
+            f"Put a copy of that file at {folder / filename}, or set {DATA_VARIABLE} to a folder "
+            f"that holds {dataset}/ or {dataset}.zip."
+        ) from error
+
+
+class _Bar:
+    """Our progress bar, in the shape that pooch drives. Pooch sets ``total`` first."""
+
+    def __init__(self, label: str, stack: ExitStack) -> None:
+        self.total = 0
+        self._label, self._stack = label, stack
+        self._advance: Callable[[int], None] | None = None
+
+    def update(self, count: int) -> None:
+        if self._advance is None:
+            self._advance = self._stack.enter_context(progress(self._label, self.total or None))
+        self._advance(count)
+
+    def reset(self) -> None:
+        """Pooch rewinds the bar to fill it exactly; ours is about to vanish."""
+
+    def close(self) -> None:
+        self._stack.close()

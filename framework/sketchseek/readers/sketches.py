@@ -1,0 +1,61 @@
+"""Read sketches in any supported form."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from sketchseek.data.arrays import Array
+from sketchseek.data.sketch import Sketch
+from sketchseek.errors import InputError, naming
+from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
+from sketchseek.readers.quickdraw import read_quickdraw
+from sketchseek.readers.source import File, Source
+from sketchseek.readers.svg import render_svg
+
+SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", ".ndjson"}
+
+SketchLike: TypeAlias = Sketch | str | os.PathLike[str] | Image.Image | Array | Sequence[ArrayLike]
+
+
+def sketch_files(source: Source) -> list[File]:
+    """The files of a source that hold sketches. A file named on its own is always tried."""
+    files = [f for f in source.files if f.suffix in SKETCH_SUFFIXES or source.is_single_file]
+    if not files:
+        raise InputError(f"{source.path}: holds no sketches ({' '.join(sorted(SKETCH_SUFFIXES))})")
+    return files
+
+
+def read_sketch_file(file: File, limit: int | None = None) -> Iterator[tuple[Sketch, str | None]]:
+    """The first ``limit`` sketches in a file, each with its category if the file states one."""
+    if file.suffix == ".ndjson":
+        yield from islice(read_quickdraw(file), limit)
+        return
+    content = file.read_bytes()
+    with naming(file.path):
+        image = render_svg(content) if file.suffix == ".svg" else decode_image(content, 1200)
+        sketch = Sketch.from_image(image, file.path)
+    yield sketch, None
+
+
+def read_sketches(*inputs: SketchLike) -> list[Sketch]:
+    """Read files, folders and zips, and take in-memory drawings.
+
+    A Pillow image or an array of pixels is a bitmap, and a list is a list of strokes.
+    """
+    return [sketch for item in inputs for sketch in _read(item)]
+
+
+def _read(item: SketchLike) -> Iterable[Sketch]:
+    if isinstance(item, Sketch):
+        return [item]
+    if isinstance(item, str | os.PathLike):
+        files = sketch_files(Source(item))
+        return (sketch for file in files for sketch, _ in read_sketch_file(file))
+    if isinstance(item, Image.Image) or (isinstance(item, np.ndarray) and item.shape[-1:] != (2,)):
+        return [Sketch.from_image(item)]
+    return [Sketch.from_strokes(item)]

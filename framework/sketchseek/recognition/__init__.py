@@ -1,0 +1,1 @@
+"""sketch → canvas → featurizer → quantizer → transform → classifier → categories."""

@@ -1,0 +1,76 @@
+"""Stream pictures through a featurizer and a quantizer, so that descriptors never pile up."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import attrs
+import numpy as np
+
+from sketchseek.data.arrays import Array
+from sketchseek.errors import ConfigError, PluginError
+from sketchseek.runtime.threads import batches, parallel_map
+
+_BATCH = 8
+# Sampling fewer from each picture would mean describing more pictures than it is worth.
+_MIN_SAMPLES_PER_PICTURE = 200
+
+
+@attrs.frozen
+class Encoder:
+    """Turns each picture into one vector."""
+
+    featurizer: Any
+    quantizer: Any | None
+
+    @property
+    def learns(self) -> bool:
+        return self.quantizer is not None or getattr(self.featurizer, "learns", True)
+
+    def fit(self, pictures: Sequence[Array], labels: Array | None = None) -> None:
+        self.featurizer.fit(pictures, labels)
+        if self.quantizer is not None:
+            wanted = getattr(self.quantizer, "samples", 1_000_000)
+            self.quantizer.fit(self._sample_descriptors(pictures, wanted))
+
+    def encode(self, pictures: Sequence[Array], label: str | None = None) -> Array:
+        first = self._encode_batch(pictures[:1])
+        if len(pictures) == 1:
+            return first
+        vectors = np.empty((len(pictures), first.shape[1]), first.dtype)
+
+        def fill(batch: slice) -> None:
+            vectors[batch] = self._encode_batch(pictures[batch])
+
+        parallel_map(fill, batches(len(pictures), _BATCH), label=label)
+        return vectors
+
+    def _encode_batch(self, pictures: Sequence[Array]) -> Array:
+        last = self.featurizer if self.quantizer is None else self.quantizer
+        vectors = self._describe(pictures)
+        if self.quantizer is not None:
+            vectors = np.asarray(self.quantizer.transform(vectors))
+        if vectors.ndim != 2 or len(vectors) != len(pictures) or not np.isfinite(vectors).all():
+            raise PluginError(f"{last!r} must give one vector of finite numbers for each picture")
+        return vectors
+
+    def _describe(self, pictures: Sequence[Array]) -> Array:
+        features = np.asarray(self.featurizer.transform(pictures))
+        if features.ndim > 2 and self.quantizer is None:
+            raise ConfigError(f"{self.featurizer!r} gives local descriptors, so add a `quantizer`")
+        if features.ndim <= 2 and self.quantizer is not None:
+            raise ConfigError(
+                f"{self.featurizer!r} gives one vector a picture, so set `quantizer: null`"
+            )
+        return features
+
+    def _sample_descriptors(self, pictures: Sequence[Array], wanted: int) -> Array:
+        count = min(len(pictures), -(-wanted // _MIN_SAMPLES_PER_PICTURE))
+        chosen = np.random.default_rng(0).permutation(len(pictures))[:count]
+        share = -(-wanted // count)
+
+        def sample(index: int) -> Array:
+            descriptors = self._describe(pictures[index : index + 1])
+            flat = descriptors.reshape(-1, descriptors.shape[-1])
+            return flat[np.random.default_rng(index).permutation(len(flat))[:share]]
+
+        return np.concatenate(parallel_map(sample, chosen, label="Sampling descriptors"))[:wanted]

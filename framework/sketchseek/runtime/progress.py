@@ -1,0 +1,58 @@
+"""Progress bars on stderr. Library calls are silent outside ``show_progress``."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+
+# Where no bar can be drawn, as in a log file, steps that take this long get a line instead.
+_SECONDS_WORTH_A_LINE = 2.0
+
+
+@contextmanager
+def show_progress() -> Iterator[None]:
+    """Draw progress bars for the work done inside the block."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    display = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not (console.is_terminal or console.is_jupyter),
+    )
+    token = _display.set(display)
+    try:
+        with display:
+            yield
+    finally:
+        _display.reset(token)
+
+
+@contextmanager
+def progress(label: str | None, total: int | None = None) -> Iterator[Callable[..., None]]:
+    """Show one bar during the block, and give a function that advances it by a number of steps."""
+    display = _display.get()
+    if display is None or label is None:
+        yield lambda steps=1: None
+        return
+    task = display.add_task(label, total=total)
+    started = time.perf_counter()
+    try:
+        yield lambda steps=1: display.advance(task, steps)
+    finally:
+        display.remove_task(task)
+    seconds = time.perf_counter() - started
+    if display.disable and seconds >= _SECONDS_WORTH_A_LINE:
+        display.console.out(f"{label}: {seconds:.0f} s", highlight=False)

@@ -1,0 +1,69 @@
+"""A pipeline's components, fitted or not."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from sketchseek.config.nodes import Node
+from sketchseek.config.specs import PipelineSpec, Slot, pipeline_spec
+from sketchseek.errors import ConfigError, ModelError
+from sketchseek.store.model_file import StoredModel, read_model, write_model
+from sketchseek.store.state import get_state, set_state
+
+
+class Model(ABC):
+    """Components wired together for one task.
+
+    Attributes
+    ----------
+    steps : dict
+        The components by step, such as ``steps["classifier"]``.
+    trained_on : str or None
+        The description of the training data, once fitted.
+    """
+
+    task: ClassVar[str]
+    slots: ClassVar[Mapping[str, Slot]]
+
+    def __init__(self, spec: PipelineSpec) -> None:
+        self.spec = spec
+        self.steps = {step: component.create() for step, component in spec.steps.items()}
+        self.trained_on: str | None = None
+
+    @abstractmethod
+    def fit(self, data: Any) -> Self:
+        """Fit every step, and set ``trained_on``."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, whole or not at all. Only an earlier model is ever replaced."""
+        if self.trained_on is None:
+            raise ModelError(f"the pipeline {self.spec.name!r} is not fitted yet")
+        state = {step: get_state(component) for step, component in self.steps.items()}
+        stored = StoredModel(self.task, self.spec.name, self.trained_on, self.spec.plain(), state)
+        write_model(stored, Path(path).expanduser())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a model file."""
+        stored = read_model(Path(path).expanduser())
+        if stored.task != cls.task:
+            raise ModelError(f"{path}: is a model for {stored.task}, and this needs {cls.task}")
+        try:
+            config = Node.of(stored.config, str(path), "config")
+            model = cls(pipeline_spec(stored.pipeline, config, cls.slots))
+            for step, component in model.steps.items():
+                set_state(component, stored.state[step])
+        except ConfigError as error:
+            raise ModelError(
+                f"{error}\nIs the plugin that it was trained with installed?"
+            ) from error
+        except (LookupError, TypeError, ValueError) as error:
+            raise ModelError(f"{path}: is damaged: {error!r}") from error
+        model.trained_on = stored.trained_on
+        return model
+
+    def __repr__(self) -> str:
+        fitted = f"trained on {self.trained_on!r}" if self.trained_on else "not fitted"
+        return f"<{type(self).__name__} {self.spec.name!r}, {fitted}>"
