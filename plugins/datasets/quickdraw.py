@@ -1,0 +1,55 @@
+"""Google's Quick, Draw! data set."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from sketchseek import (
+    Count,
+    Dataset,
+    InputError,
+    SketchSet,
+    Source,
+    component,
+    download,
+    find_data,
+    sketch_files,
+    unknown,
+)
+
+from .sketch_folder import read_labelled
+
+
+@component
+class QuickDraw(Dataset):
+    """Drawings with stroke order from the game Quick, Draw! (Google; CC BY 4.0).
+
+    Parameters
+    ----------
+    categories : list of str or None
+        By default, all that the local copy has. A download needs them named, as each is large.
+    limit : int or None
+        How many drawings to read of each category.
+    url : str
+        The folder to download from. Google publishes no list of checksums for it.
+    """
+
+    categories: Sequence[str] | None = None
+    limit: Count | None = 1000
+    url: str = "https://storage.googleapis.com/quickdraw_dataset/full/simplified"
+
+    def load(self) -> SketchSet:
+        if local := find_data("quickdraw"):
+            files = {file.name.stem: file for file in sketch_files(Source(local))}
+            for category in self.categories or ():
+                if category not in files:
+                    raise InputError(f"{local}: {unknown('category', category, files)}")
+            chosen = [files[category] for category in self.categories or files]
+        elif self.categories:
+            urls = [f"{self.url}/{quote(category, safe='')}.ndjson" for category in self.categories]
+            chosen = [Source(download("quickdraw", url, None)).files[0] for url in urls]
+        else:
+            raise InputError(
+                "name the Quick Draw categories to download, as in "
+                "`dataset: {name: quickdraw, categories: [cat, eye]}`"
+            )
+        return read_labelled(chosen, "Quick, Draw! (Google, CC BY 4.0)", limit=self.limit)

@@ -1,0 +1,96 @@
+"""Sketches in one sub-folder for each category, or in Quick Draw files."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from sketchseek import (
+    SKETCH_SUFFIXES,
+    Array,
+    Count,
+    Dataset,
+    File,
+    InputError,
+    Sketch,
+    SketchSet,
+    Source,
+    component,
+    find_folder_or_zip,
+    parallel_map,
+    read_sketch_file,
+    sketch_files,
+)
+
+
+@component
+class SketchFolder(Dataset):
+    """A folder or zip with one sub-folder for each category, or with Quick Draw ndjson files.
+
+    A published split of ``NAME`` or ``NAME.zip`` goes beside it in ``NAME-folds/``: one
+    ``test*.txt`` for each fold, which lists its sketches as ``category/file``.
+
+    Parameters
+    ----------
+    limit : int or None
+        Read at most this many drawings from each Quick Draw file.
+    """
+
+    path: str | os.PathLike[str]
+    limit: Count | None = None
+
+    @classmethod
+    def claim(cls, source: Source) -> int:
+        return int(any(file.suffix in SKETCH_SUFFIXES for file in source.files))
+
+    def load(self) -> SketchSet:
+        source = Source(self.path)
+        path = source.path.resolve()
+        name = path.name if path.is_dir() else path.stem
+        folds = find_folder_or_zip(source.path.absolute().parent / f"{name}-folds")
+        return read_labelled(sketch_files(source), path.name, folds, self.limit)
+
+
+def read_labelled(
+    files: list[File], description: str, folds: Path | None = None, limit: int | None = None
+) -> SketchSet:
+    """Read sketches, and name each by its Quick Draw word or else by its folder."""
+    depth = _category_depth(files)
+
+    def read(file: File) -> list[tuple[Sketch, str]]:
+        folder = file.name.parts[depth] if len(file.name.parts) > depth + 1 else None
+        fallback = file.name.stem if file.suffix == ".ndjson" else folder
+        if fallback is None:
+            raise InputError(f"{file.path}: has no category; move it into a category's sub-folder")
+        return [(sketch, word or fallback) for sketch, word in read_sketch_file(file, limit)]
+
+    pairs = [pair for some in parallel_map(read, files, label="Reading sketches") for pair in some]
+    if not pairs:
+        raise InputError(f"{description}: holds no drawings")
+    sketches, labels = zip(*pairs, strict=True)
+    return SketchSet(sketches, labels, description, _read_folds(folds, sketches) if folds else None)
+
+
+def _category_depth(files: list[File]) -> int:
+    """How many wrapping folders, such as ``png/``, lie above the categories."""
+    folders = {file.name.parts[:-1] for file in files if file.suffix != ".ndjson"}
+    levels = list(zip(*folders, strict=False))
+    forks = [depth for depth, names in enumerate(levels) if len(set(names)) > 1]
+    return forks[0] if forks else max(len(levels) - (len(folders) == 1), 0)
+
+
+def _read_folds(path: Path, sketches: tuple[Sketch, ...]) -> Array:
+    def key(name: str) -> tuple[str, str]:
+        location = PurePosixPath(name.replace("\\", "/"))
+        return location.parent.name, location.stem
+
+    lists = [file for file in Source(path).files if file.name.match("test*.txt")]
+    fold_of: dict[tuple[str, str], int] = {}
+    for fold, file in enumerate(lists):
+        for line in file.read_lines():
+            if fold_of.setdefault(key(line), fold) != fold:
+                raise InputError(f"{file.path}: {line} is also tested in an earlier fold")
+    for sketch in sketches:
+        if key(sketch.name) not in fold_of:
+            raise InputError(f"{path}: no test*.txt in it lists {sketch.name}")
+    return np.array([fold_of[key(sketch.name)] for sketch in sketches])

@@ -1,0 +1,29 @@
+"""The TU-Berlin sketch data set."""
+
+from sketchseek import Dataset, SketchSet, Source, component, download, find_data, sketch_files
+
+from .sketch_folder import read_labelled
+
+
+@component
+class TUBerlin(Dataset):
+    """20,000 sketches of 250 categories (Eitz, Hays and Alexa 2012; CC BY 4.0).
+
+    The published folds are used where ``$SKETCHSEEK_DATA`` holds ``tu-berlin-folds``.
+
+    Parameters
+    ----------
+    url, checksum : str
+        Where to download it from if ``$SKETCHSEEK_DATA`` does not hold it.
+    """
+
+    url: str = "https://cybertron.cg.tu-berlin.de/eitz/projects/classifysketch/sketches_png.zip"
+    checksum: str = "md5:023123df86a928a5273e3ba11990d8fd"
+
+    def load(self) -> SketchSet:
+        path = find_data("tu-berlin") or download("tu-berlin", self.url, self.checksum)
+        return read_labelled(
+            sketch_files(Source(path)),
+            "TU-Berlin (Eitz, Hays and Alexa 2012, CC BY 4.0)",
+            find_data("tu-berlin-folds"),
+        )

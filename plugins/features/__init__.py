@@ -1,0 +1,1 @@
+"""Featurizers, quantizers and vector transforms."""
