@@ -1,0 +1,1 @@
+"""Speed, side by side with peer libraries. docs/benchmarks.md has the commands and figures."""

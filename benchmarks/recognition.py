@@ -1,0 +1,200 @@
+"""Sketch recognition on TU-Berlin, against scikit-learn, libsvm, OpenCV and faiss."""
+
+from functools import cache
+from typing import Any
+
+import cv2
+import faiss
+import numpy as np
+from sklearn.cluster import KMeans, MiniBatchKMeans
+from sklearn.metrics import pairwise_distances_argmin_min
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+import sketchseek
+from benchmarks.harness import THREADS, Timing, compare, main, timed
+from sketchseek import Array, SketchSet, create
+
+GAMMA, C = 2, 10
+# OpenCV's descriptor is six keypoint sizes wide, so 15 gives our 90 px patch.
+CENTRES = (np.arange(28) + 0.5) * 256 / 28
+KEYPOINTS = [cv2.KeyPoint(float(x), float(y), 15, 0) for y in CENTRES for x in CENTRES]
+SIFT = cv2.SIFT_create()
+
+
+@cache
+def first_fold() -> tuple[SketchSet, SketchSet]:
+    data = create("dataset", "tu-berlin").load()
+    test = np.arange(len(data)) % 3 == 0 if data.folds is None else data.folds == 0
+    return data.subset(~test), data.subset(test)
+
+
+@cache
+def model() -> sketchseek.Recognizer:
+    return sketchseek.train("sketch-paper", first_fold()[0])
+
+
+@cache
+def histograms() -> tuple[Array, Array]:
+    train, test = first_fold()
+    return model().encode(train.sketches), model().encode(test.sketches)
+
+
+def accuracy(predicted: Array) -> str:
+    return f"accuracy {np.mean(predicted == first_fold()[1].labels):.4f}"
+
+
+def dense_sift(ink: Array) -> Array:
+    return SIFT.compute((255 * ink).astype(np.uint8), KEYPOINTS)[1] / np.float32(512)
+
+
+def local_descriptors(count: int) -> Array:
+    sketches = first_fold()[0].sketches
+    pictures = sketchseek.Canvas().transform(sketches[:: len(sketches) // count][:count])
+    return create("featurizer", "orientation").transform(pictures)
+
+
+@cache
+def one_vs_rest() -> tuple[Any, Timing]:
+    train, test = map(np.sqrt, histograms())
+    peer = OneVsRestClassifier(SVC(gamma=GAMMA, C=C), n_jobs=THREADS)
+    return peer, timed(lambda: peer.fit(train, first_fold()[0].labels).predict(test), 1, False)
+
+
+def svm() -> None:
+    train, test = map(np.sqrt, histograms())
+    labels = first_fold()[0].labels
+
+    def ours(**params: float) -> Array:
+        return (
+            create("classifier", "svm", gamma=GAMMA, C=C, **params).fit(train, labels).predict(test)
+        )
+
+    def precomputed() -> Array:
+        """libsvm at its best: one kernel matrix in its own type, shared by threads, unchecked."""
+        from sklearn import config_context
+
+        gram, across = (rbf_kernel(x, train, gamma=GAMMA).astype(np.float64) for x in (train, test))
+        classes = np.unique(labels)
+
+        def responses(category: str) -> Array:
+            with config_context(assume_finite=True):
+                fitted = SVC(kernel="precomputed", C=C).fit(gram, labels == category)
+                return fitted.decision_function(across)
+
+        return classes[np.argmax(sketchseek.parallel_map(responses, classes), axis=0)]
+
+    peers = {
+        "sketchseek, kernel matrix not stored": timed(lambda: ours(memory_mb=1), 1),
+        "libsvm, precomputed kernel": timed(precomputed, 1, False),
+        "OneVsRestClassifier(SVC, n_jobs=2)": one_vs_rest()[1],
+    }
+    compare(f"SVM: fit {len(train):,}, predict {len(test):,}", timed(ours), peers, accuracy)
+
+
+def descriptors() -> None:
+    train = first_fold()[0]
+    few = train.subset(np.isin(train.labels, np.unique(train.labels)[::16]))
+    pictures = sketchseek.Canvas().transform(few.sketches)
+    orientation = create("featurizer", "orientation")
+
+    def quality(described: list[Array]) -> str:
+        vectors = np.sqrt(create("quantizer", "soft").fit_transform(np.array(described)))
+        scores = cross_val_score(create("classifier", "svm"), vectors, few.labels, cv=3)
+        return f"accuracy on {len(set(few.labels))} categories {scores.mean():.3f}"
+
+    cv2.setNumThreads(1)
+    ours = timed(lambda: [orientation.transform([picture])[0] for picture in pictures])
+    peer = timed(lambda: [dense_sift(picture) for picture in pictures], 1, False)
+    title = "Descriptors of one sketch, one thread"
+    compare(title, ours, {"OpenCV dense SIFT": peer}, quality, len(pictures))
+
+
+def one_sketch() -> None:
+    """The peer's SVM is the full-size one above: describing the fold with SIFT would take long."""
+    cv2.setNumThreads(THREADS)
+    sketches = first_fold()[1].sketches[::200]
+    pictures = [255 - (255 * s.render(480, 0.8, 2)).astype(np.uint8) for s in sketches]
+    sample = np.concatenate([dense_sift(ink) for ink in sketchseek.Canvas().transform(sketches)])
+    vocabulary, classifier = KMeans(500, n_init=1, max_iter=5).fit(sample), one_vs_rest()[0]
+
+    def stack(picture: Array) -> Any:
+        x, y, width, height = cv2.boundingRect(255 - picture)
+        scale = 0.8 * 256 / max(width, height)
+        shift = 128 - scale * np.array([x + width / 2, y + height / 2])
+        ink = cv2.warpAffine(255 - picture, np.column_stack([scale * np.eye(2), shift]), (256, 256))
+        counts = np.bincount(vocabulary.predict(dense_sift(ink / 255)), minlength=500)
+        return classifier.predict(np.sqrt(counts / len(KEYPOINTS))[None])
+
+    ours = timed(lambda: [model().recognize(picture) for picture in pictures])
+    peer = timed(lambda: [stack(picture) for picture in pictures], 1)
+    title = "One 480 px bitmap to its category"
+    compare(title, ours, {"OpenCV SIFT + KMeans + OneVsRest SVC": peer}, items=len(pictures))
+
+
+def knn() -> None:
+    train, test = histograms()
+    labels = first_fold()[0].labels
+    for metric in ("l1", "l2", "cosine", "correlation"):
+        ours = create("classifier", "knn", k=1, metric=metric)
+        peer = KNeighborsClassifier(1, metric=metric, algorithm="brute", n_jobs=THREADS)
+        compare(
+            f"kNN, {metric}: fit {len(train):,}, predict {len(test):,}",
+            timed(lambda: ours.fit(train, labels).predict(test)),  # noqa: B023
+            {"scikit-learn": timed(lambda: peer.fit(train, labels).predict(test), 1, False)},  # noqa: B023
+            accuracy,
+        )
+
+
+def vocabulary() -> None:
+    points = local_descriptors(1276).reshape(-1, 64)[:1_000_000]
+
+    def with_faiss() -> Array:
+        trainer = faiss.Kmeans(64, 500)
+        trainer.train(points)
+        return trainer.centroids
+
+    def error(centres: Array) -> str:
+        distances = pairwise_distances_argmin_min(points, centres)[1]
+        return f"mean squared error {np.mean(distances**2):.4f}"
+
+    peers = {
+        "faiss Kmeans (keeps 128,000 points)": timed(with_faiss, 1, False),
+        "MiniBatchKMeans": timed(
+            lambda: MiniBatchKMeans(500).fit(points).cluster_centers_, 1, False
+        ),
+        "KMeans, 10 iterations": timed(
+            lambda: KMeans(500, init="random", n_init=1, max_iter=10).fit(points).cluster_centers_,
+            1,
+            False,
+        ),
+    }
+    ours = timed(lambda: create("quantizer", "hard").fit(points).vocabulary_)
+    compare("500 words from 1,000,000 descriptors", ours, peers, error)
+
+
+def quantizer() -> None:
+    described = local_descriptors(200)
+    soft = create("quantizer", "soft").fit(described)
+
+    def with_sklearn(descriptors: Array) -> Array:
+        votes = rbf_kernel(descriptors.reshape(-1, 64), soft.vocabulary_, gamma=50)
+        return (votes / votes.sum(axis=1, keepdims=True)).mean(axis=0)
+
+    with sketchseek.threads(1):
+        ours = timed(lambda: soft.transform(described))
+        peer = timed(lambda: np.array([with_sklearn(one) for one in described]))
+    compare(
+        "Soft quantization of one sketch, one thread",
+        ours,
+        {"scikit-learn rbf_kernel": peer},
+        lambda result: f"largest difference {np.abs(result - ours.result).max():.0e}",
+        len(described),
+    )
+
+
+if __name__ == "__main__":
+    main({f.__name__: f for f in (svm, descriptors, one_sketch, knn, vocabulary, quantizer)})

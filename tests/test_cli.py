@@ -1,0 +1,74 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.drawings import bitmap, svg, write_folder
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(
+        command, check=True, capture_output=True, text=True, env=os.environ | environment
+    ).stdout
+
+
+def test_train_then_recognize_in_a_new_process(cli, doodles, tmp_path):
+    write_folder(tmp_path / "drawings", doodles)
+    small = ("--set", "quantizer.words=40", "--set", "quantizer.samples=8000")
+    assert (
+        cli("train", "sketch-paper", "--dataset", "drawings", "--out", "m", *small).exit_code == 0
+    )
+    (tmp_path / "house.svg").write_text(svg())
+    printed = python("-m", "sketchseek", "recognize", "house.svg", "--model=m", "--top=3", "--json")
+    answer = json.loads(printed)
+    scores = [prediction["score"] for prediction in answer["predictions"]]
+    assert (answer["path"], answer["predictions"][0]["label"]) == ("house.svg", "house")
+    assert scores == sorted(scores, reverse=True)
+    assert len(scores) == 3
+
+
+def test_one_bad_file_does_not_lose_the_others(cli, model_path, tmp_path):
+    (tmp_path / "a.png").write_text("oops")
+    bitmap().save(tmp_path / "b\x1b[2J.png")
+    result = cli("recognize", ".", "--model", model_path)
+    assert result.exit_code == 1
+    assert "a.png: is not a picture" in result.stderr
+    assert result.stdout.startswith("b\\x1b[2J.png: house (")
+
+
+def test_quickstart_prints_a_table_and_says_that_its_data_is_generated(cli, tmp_path):
+    result = cli("run", "quickstart")
+    [row] = [line.split() for line in result.stdout.splitlines() if line.startswith("sketch-paper")]
+    assert float(row[1]) > 0.75
+    assert "generated sketches" in result.stdout
+    assert (tmp_path / "results" / "quickstart" / "report.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "eitz2021"], "Did you mean 'eitz2012'"),
+        (["run", "quickstart", "--registry", "no.yaml"], "no.yaml: cannot be read"),
+        (["train", "sketch-paper", "--dataset", ".", "--out", "m"], "holds no data"),
+        (["recognize", "missing.png", "--model", "m"], "missing.png: no such file"),
+        (["recognize", __file__], "sketchseek train"),
+        (["recognize", __file__, "--model", __file__], "not a sketchseek model"),
+    ],
+)
+def test_mistakes_get_a_message_and_no_traceback(cli, arguments, message):
+    result = cli(*arguments)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_the_command_line_and_discovery_import_nothing_heavy():
+    code = "import sys, sketchseek.cli, sketchseek_plugins; print(*sys.modules)"
+    assert not {"numpy", "numba", "sklearn", "rich"} & set(python("-c", code).split())
+
+
+def test_kernels_compile_where_no_cache_can_be_written():
+    code = "from sketchseek import kernel; print(kernel(lambda x: x + 1)(1))"
+    assert python("-c", code) == "2\n"  # code with no file has no cache folder

@@ -1,0 +1,117 @@
+import csv
+from collections import Counter
+
+import attrs
+import numpy as np
+import pytest
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+import sketchseek
+from sketchseek import Canvas, ConfigError, InputError, create
+from sketchseek.experiments.cross_validation import CrossValidation
+from sketchseek.recognition.recognizer import Recognizer
+
+QUICK = {"dataset.per_class": 9, "pipelines": ["sketch-pixels"]}
+
+
+def run(settings=(), **options):
+    return sketchseek.run("quickstart-sketches", settings=QUICK | dict(settings), **options)
+
+
+def read_csv(path):
+    with path.open() as file:
+        return list(csv.DictReader(file))
+
+
+def test_folds_are_stratified(doodles):
+    _, folds, note = CrossValidation(folds=5).split(doodles)
+    assert note == "5 stratified folds (seed 0)"
+    assert set(Counter(zip(folds, doodles.labels, strict=True)).values()) == {2, 3}
+    assert np.ptp(np.bincount(folds)) <= 1
+    assert (folds != CrossValidation(folds=5, seed=1).split(doodles)[1]).any()
+
+
+def test_published_folds_are_used_and_can_be_left_out(doodles):
+    data = attrs.evolve(doodles, folds=np.arange(len(doodles)) % 3)
+    np.testing.assert_array_equal(CrossValidation().split(data)[1], data.folds)
+    rest, _, note = CrossValidation(leave_out_fold=2, per_class=5).split(data)
+    assert set(rest.folds) == {0, 2}
+    assert set(Counter(rest.labels).values()) == {5}
+    assert "stratified" in note
+
+
+def test_smaller_samples_lie_inside_larger_ones(doodles):
+    small, large = (set(CrossValidation(per_class=n).split(doodles)[0].sketches) for n in (4, 8))
+    assert small < large
+
+
+def test_too_little_data_is_refused(doodles):
+    with pytest.raises(InputError, match="two categories"):
+        CrossValidation().split(doodles.subset([0, 20]))
+
+
+def test_accuracy_matches_scikit_learns_cross_validation():
+    data = create("dataset", "generated-sketches", per_class=9).load()
+    steps = Canvas(), create("featurizer", "pixels", size=8), create("classifier", "knn")
+    split = PredefinedSplit(CrossValidation().split(data)[1])
+    expected = cross_val_score(make_pipeline(*steps), list(data.sketches), data.labels, cv=split)
+    results = run({"featurizer.size": 8, "transform": None, "classifier": "knn"})
+    assert results.value("sketch-pixels", "accuracy") == pytest.approx(expected.mean())
+
+
+def test_vocabularies_see_only_their_training_fold_and_are_shared(monkeypatch):
+    seen, fit = [], Recognizer.fit_encoder
+
+    def spy(self, data):
+        seen.append({sketch.name for sketch in data.sketches})
+        fit(self, data)
+
+    monkeypatch.setattr(Recognizer, "fit_encoder", spy)
+    run(
+        {
+            "pipelines": ["sketch-paper", "sketch-knn"],
+            "quantizer.words": 8,
+            "quantizer.samples": 999,
+        }
+    )
+    assert [len(names) for names in seen] == [72, 72, 72]
+    assert set(Counter(name for names in seen for name in names).values()) == {2}
+
+
+def test_a_run_writes_long_tables_a_report_and_a_config_that_repeats_it(tmp_path):
+    results = run({"sweep.classifier.C": [0.01, 1, 100], "classifier.gamma": 1e-1}, out=tmp_path)
+    rows, folds = read_csv(tmp_path / "results.csv"), read_csv(tmp_path / "folds.csv")
+    assert list(rows[0]) == ["pipeline", "classifier.C", "metric", "value"]
+    assert (len(rows), len(folds)) == (6, 18)
+    assert float(rows[0]["value"]) == pytest.approx(np.mean([float(f["value"]) for f in folds[:3]]))
+    report = (tmp_path / "report.html").read_text()
+    assert f"{results.value('sketch-pixels', 'top-3', {'classifier.C': 1}):.3f}" in report
+    assert "data:image/png" in report
+    assert "generated sketches" in report
+    again = sketchseek.run("quickstart-sketches", registry=tmp_path / "config.yaml", jobs=1)
+    assert again.rows() == results.rows()
+    with pytest.raises(ConfigError, match="3 results match"):
+        results.value("sketch-pixels", "accuracy")
+
+
+def test_names_stay_text_in_the_report_and_the_csv(tmp_path):
+    run({"pipelines": {"=<script>": {"extends": "sketch-pixels"}}}, out=tmp_path)
+    assert "<script>" not in (tmp_path / "report.html").read_text()
+    assert read_csv(tmp_path / "results.csv")[0]["pipeline"] == "'=<script>"
+
+
+def test_a_run_replaces_only_an_earlier_run(tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    run(out=tmp_path)
+    run(out=tmp_path)
+    (tmp_path / "config.yaml").write_text("mine")
+    with pytest.raises(ConfigError, match="not from an earlier run"):
+        run(out=tmp_path)
+    assert {(tmp_path / name).read_text() for name in ("notes.txt", "config.yaml")} == {"mine"}
+
+
+def test_a_bad_last_cell_stops_the_run_before_any_data_is_read(monkeypatch):
+    monkeypatch.setattr(type(create("dataset", "generated-sketches")), "load", pytest.fail)
+    with pytest.raises(ConfigError, match="above 0"):
+        run({"sweep.classifier.C": [1, -1]})
