@@ -48,10 +48,51 @@ pipelines:
     transform: power
     classifier: {name: svm, gamma: 0.7}
 
+  # Siddiquie, White, Sharma and Davis 2014: "Multi-modal image retrieval for complex queries
+  # using small codes"
+  scene-printed:
+    description: Texton forests, generated layouts and PLS + ITQ, with the paper's own settings.
+    semantic: {grid: 25, objects: 21}
+    image: stf
+    layout: masks
+    text: text2semantic
+    hasher: {name: pls, bits: 256}
+    reranker: verification
+
+  scene-printed-itq: {extends: scene-printed, hasher: itq}
+  scene-printed-cca: {extends: scene-printed, hasher: cca}
+
+  scene-paper:
+    description: The same, with codes that keep small objects, so that text queries work.
+    extends: scene-printed
+    semantic: {presence: 1.5}
+    hasher: {components: 64}
+    search: {layouts: decoded}
+
+  scene-pls-svd: {extends: scene-paper, hasher: {name: pls-svd, components: 64}}
+  scene-cca: {extends: scene-paper, hasher: {name: cca, components: 64}}
+  scene-itq: {extends: scene-paper, hasher: {name: itq, components: 64, view: layout}}
+
+  scene-gist:
+    description: The paper's baseline, which takes only image queries.
+    featurizer: gist
+    hasher: {name: itq, bits: 256, components: 32}
+
+  truth-itq:
+    description: Hashes the true label maps, so it is for experiments only.
+    semantic: {grid: 25, objects: 21}
+    layout: masks
+    hasher: {name: itq, bits: 256}
+
+  truth-rr: {extends: truth-itq, hasher: rr}
+  truth-lsh: {extends: truth-itq, hasher: lsh}
+  truth-sklsh: {extends: truth-itq, hasher: sklsh}
+  truth-sh: {extends: truth-itq, hasher: sh}
+
 experiments:
   quickstart:
     description: A first run on generated data, with no download.
-    parts: [quickstart-sketches]
+    parts: [quickstart-sketches, quickstart-scenes]
 
   quickstart-sketches:
     description: Recognition of generated doodles, with a small vocabulary.
@@ -61,6 +102,19 @@ experiments:
       sketch-knn: {extends: sketch-knn, quantizer: *small}
       sketch-pixels: {extends: sketch-pixels}
     metrics: [accuracy, {name: accuracy, top: 3}]
+
+  quickstart-scenes:
+    description: Search of generated scenes by example, layout and text, with small forests.
+    dataset: {name: generated-scenes, train: 80, database: 300, queries: 30}
+    pipelines:
+      scene-paper:
+        extends: scene-paper
+        image: {size: 100, texton_trees: 3, tests: 100, trees: 8, depth: 10, points: 20_000}
+        hasher: {bits: 64}
+    sweep:
+      protocol.search: [codes, default]
+      protocol.query: [image, layout, text]
+    metrics: [map]
 
   eitz2012:
     description: Hard and soft quantization with kNN and SVM (Eitz 2012, section 7).
@@ -112,3 +166,99 @@ experiments:
     sweep:
       classifier.C: [1, 3.2, 10, 32, 100]
       classifier.gamma: [0.5, 1, 2, 4, 10, 17.8, 31.6, 56.2, 100, 178, 316]
+
+  siddiquie2014:
+    description: Every table and figure of Siddiquie 2014, section 4, on SIFT Flow.
+    parts:
+      - siddiquie2014-segmentation
+      - siddiquie2014-fig4
+      - siddiquie2014-fig5
+      - siddiquie2014-table1
+      - siddiquie2014-fig6
+      - siddiquie2014-fig7
+
+  siddiquie2014-segmentation:
+    description: The share of labelled test pixels that the texton forests get right.
+    dataset: siftflow
+    protocol: {query: pixels}
+    pipelines: [scene-paper]
+    metrics: [accuracy, class-accuracy]
+    pictures: [segmentations]
+
+  siddiquie2014-fig4:
+    description: Single-modal hashing of the true label maps, against GIST.
+    dataset: siftflow
+    protocol: {search: codes}
+    pipelines: [truth-itq, truth-rr, truth-lsh, truth-sklsh, truth-sh, scene-gist]
+    sweep:
+      protocol.distance: [l2, spm]
+      hasher.bits: &bits [16, 32, 64, 128, 256, 512]
+    metrics: [map]
+
+  siddiquie2014-fig5:
+    description: Multi-modal codes for each form of query, against GIST.
+    extends: siddiquie2014-fig4
+    pipelines: [scene-paper, scene-gist]
+    sweep:
+      protocol.distance: [l2, spm]
+      protocol.query: [image, layout, text]
+      hasher.bits: *bits
+
+  siddiquie2014-table1:
+    description: Multi-modal against single-modal hashing, at 256 bits.
+    extends: siddiquie2014-fig4
+    pipelines:
+      - scene-paper
+      - scene-pls-svd
+      - scene-cca
+      - scene-itq
+      - scene-printed
+      - scene-printed-cca
+      - scene-printed-itq
+      - scene-gist
+    sweep:
+      protocol.query: [image, layout, text]
+
+  siddiquie2014-fig6:
+    description: Text queries by type, from 256-bit codes alone and by verification (the default).
+    dataset: siftflow
+    protocol: {query: text}
+    pipelines: [scene-paper, scene-printed]
+    sweep:
+      protocol.search: [codes, default]
+      protocol.texts: [two, three, no-relation, relation, relation-ignored, all]
+    metrics: [precision, map]
+    pictures: [layouts]
+
+  siddiquie2014-fig7:
+    description: The share of a query's objects that its first K results hold.
+    extends: siddiquie2014-table1
+    pipelines: [scene-paper, scene-gist]
+    metrics:
+      - {name: object-precision, k: 1}
+      - {name: object-precision, k: 5}
+      - {name: object-precision, k: 10}
+      - {name: object-precision, k: 20}
+      - {name: object-precision, k: 50}
+      - {name: object-precision, k: 100}
+
+  siddiquie2014-msrc:
+    description: The parts of Siddiquie 2014 that apply to MSRC-21.
+    parts: [msrc-segmentation, msrc-fig4, msrc-fig5, msrc-table1]
+
+  msrc-segmentation: {extends: siddiquie2014-segmentation, dataset: msrc}
+  # The database has only 128 photos, so fewer neighbours count as relevant.
+  msrc-fig4: {extends: siddiquie2014-fig4, dataset: msrc, protocol: {neighbours: 5}}
+  msrc-fig5: {extends: siddiquie2014-fig5, dataset: msrc, protocol: {neighbours: 5}}
+  msrc-table1: {extends: siddiquie2014-table1, dataset: msrc, protocol: {neighbours: 5}}
+
+  attribute-scenes:
+    description: Colours and relations on 1,000 generated scenes that training never saw.
+    dataset: generated-scenes
+    protocol: {query: text}
+    pipelines: [scene-paper, scene-printed]
+    sweep:
+      protocol.search: [codes, default]
+      protocol.texts: [two, relation, relation-ignored]
+    metrics: [precision]
+    pictures: [layouts]

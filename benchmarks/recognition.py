@@ -138,9 +138,11 @@ def one_sketch() -> None:
 def knn() -> None:
     train, test = histograms()
     labels = first_fold()[0].labels
-    for metric in ("l1", "l2", "cosine", "correlation"):
+    # scikit-learn takes its fast path only under these names.
+    names = {"l1": "manhattan", "l2": "euclidean", "cosine": "cosine", "correlation": "correlation"}
+    for metric, name in names.items():
         ours = create("classifier", "knn", k=1, metric=metric)
-        peer = KNeighborsClassifier(1, metric=metric, algorithm="brute", n_jobs=THREADS)
+        peer = KNeighborsClassifier(1, metric=name, algorithm="brute", n_jobs=THREADS)
         compare(
             f"kNN, {metric}: fit {len(train):,}, predict {len(test):,}",
             timed(lambda: ours.fit(train, labels).predict(test)),  # noqa: B023

@@ -87,3 +87,32 @@ def server(tmp_path, monkeypatch):
         http.url = f"http://127.0.0.1:{http.server_port}"
         yield http
         http.shutdown()
+
+
+SMALL_FORESTS = {
+    "image": {
+        "size": 100,
+        "texton_trees": 3,
+        "tests": 100,
+        "trees": 8,
+        "depth": 10,
+        "points": 20000,
+    }
+}
+
+
+@pytest.fixture(scope="session")
+def scenes():
+    return sketchseek.create("dataset", "generated-scenes", train=100).load()
+
+
+@pytest.fixture(scope="session")
+def retriever(scenes):
+    return sketchseek.train("scene-paper", scenes, settings=SMALL_FORESTS)
+
+
+@pytest.fixture(scope="session")
+def scene_model(retriever, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "scenes.model"
+    retriever.save(path)
+    return path

@@ -41,3 +41,11 @@ def write_folder(folder, data):
         pixels = 255 - (255 * sketch.render(320, 0.9, 3)).astype(np.uint8)
         Image.fromarray(pixels).save(folder / label / f"{number}.png")
     return folder
+
+
+def write_photos(folder, scenes):
+    """Scenes as lossless photos, so that they index exactly as they were generated."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for scene in scenes:
+        Image.fromarray(scene.photo()).save(folder / f"{scene.name}.png", compress_level=1)
+    return folder

@@ -1,3 +1,5 @@
+import contextvars
+import multiprocessing
 import threading
 
 import pytest
@@ -26,3 +28,20 @@ def test_blas_is_serial_inside_and_restored_after_an_error():
     with pytest.raises(ZeroDivisionError):
         parallel_map(lambda number: 1 / number, range(5))
     assert blas_threads() == before
+
+
+def test_overlapping_limits_leave_blas_as_it_was():
+    before, first, second = blas_threads(), threads(1), threads(1)
+    other = contextvars.copy_context()
+    first.__enter__()
+    other.run(second.__enter__)
+    first.__exit__(None, None, None)
+    assert blas_threads() <= {1}
+    other.run(second.__exit__, None, None, None)
+    assert blas_threads() == before
+
+
+def test_a_forked_child_still_gets_its_work_done():
+    parallel_map(abs, range(9))
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(parallel_map, (abs, [-1, -2, -3])).get(30) == [1, 2, 3]

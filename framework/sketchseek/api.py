@@ -1,27 +1,57 @@
 """Every public name. Use them as ``sketchseek.NAME``; other modules may change."""
 
+from sketchseek.codes.hamming import HammingIndex
 from sketchseek.components.base import Component, component
 from sketchseek.components.evaluation import Dataset, Metric
 from sketchseek.components.factory import create
 from sketchseek.components.listing import ComponentInfo, plugin_problems, plugins
 from sketchseek.components.parameters import Count, Positive, Range, Seed, Share
 from sketchseek.components.recognition import Classifier, Featurizer, Quantizer, Transform
+from sketchseek.components.retrieval import (
+    Converter,
+    Explanation,
+    Hasher,
+    ImageConverter,
+    Match,
+    Reranker,
+    TextConverter,
+)
 from sketchseek.config.registry import registry_names
 from sketchseek.data.arrays import Array
+from sketchseek.data.layout import LAYOUT_SIZE, Layout, box_coverage, coverage, paint
 from sketchseek.data.rankings import Rankings
+from sketchseek.data.regions import PRESENT_AREA, Regions, find_regions
+from sketchseek.data.relations import Spatial, relation_margin
+from sketchseek.data.scenes import VOID, Examples, Scene, SceneSet, TextCase
 from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
+from sketchseek.data.text_query import MAX_THINGS, Relation, TextQuery, Thing
+from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import (
     ConfigError,
     InputError,
     ModelError,
     ParameterError,
+    PhotoIndexError,
     PluginError,
     SketchseekError,
+    naming,
+    nearest,
     unknown,
 )
 from sketchseek.experiments.results import Results
+from sketchseek.photo_index.contact_sheet import write_contact_sheet
+from sketchseek.photo_index.searching import Answer, Hit, PhotoIndex
+from sketchseek.photo_index.updating import IndexSummary
 from sketchseek.readers.download import download, find_data, find_folder_or_zip
+from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
+from sketchseek.readers.photos import (
+    photo_pixels,
+    photo_size,
+    read_image,
+    read_label_map,
+    read_photo,
+)
 from sketchseek.readers.sketches import (
     SKETCH_SUFFIXES,
     read_sketch_file,
@@ -31,27 +61,46 @@ from sketchseek.readers.sketches import (
 from sketchseek.readers.source import File, Source
 from sketchseek.recognition.canvas import Canvas
 from sketchseek.recognition.recognizer import Prediction, Recognition, Recognizer
+from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.progress import progress, show_progress
 from sketchseek.runtime.threads import batches, parallel_map, threads
-from sketchseek.workflows import recognize, run, train
+from sketchseek.workflows import index, recognize, run, search, train
 
 __all__ = [
+    "IMAGE_SUFFIXES",
+    "LAYOUT_SIZE",
+    "MAX_THINGS",
+    "PRESENT_AREA",
     "SKETCH_SUFFIXES",
+    "VOID",
+    "Answer",
     "Array",
     "Canvas",
     "Classifier",
     "Component",
     "ComponentInfo",
     "ConfigError",
+    "Converter",
     "Count",
     "Dataset",
+    "Examples",
+    "Explanation",
     "Featurizer",
     "File",
+    "HammingIndex",
+    "Hasher",
+    "Hit",
+    "ImageConverter",
+    "IndexSummary",
     "InputError",
+    "Layout",
+    "Match",
     "Metric",
     "ModelError",
     "ParameterError",
+    "PhotoIndex",
+    "PhotoIndexError",
     "PluginError",
     "Positive",
     "Prediction",
@@ -60,33 +109,61 @@ __all__ = [
     "Rankings",
     "Recognition",
     "Recognizer",
+    "Regions",
+    "Relation",
+    "Reranker",
     "Results",
+    "Retriever",
+    "Scene",
+    "SceneSet",
     "Seed",
     "Share",
     "Sketch",
     "SketchSet",
     "SketchseekError",
     "Source",
+    "Spatial",
+    "TextCase",
+    "TextConverter",
+    "TextQuery",
+    "Thing",
     "Transform",
+    "Vocabulary",
     "batches",
+    "box_coverage",
     "component",
+    "coverage",
     "create",
+    "decode_image",
     "download",
     "find_data",
     "find_folder_or_zip",
+    "find_regions",
+    "index",
     "kernel",
+    "naming",
+    "nearest",
+    "paint",
     "parallel_map",
+    "photo_pixels",
+    "photo_size",
     "plugin_problems",
     "plugins",
     "progress",
+    "read_image",
+    "read_label_map",
+    "read_photo",
     "read_sketch_file",
     "read_sketches",
     "recognize",
     "registry_names",
+    "relation_margin",
     "run",
+    "search",
     "show_progress",
     "sketch_files",
     "threads",
     "train",
     "unknown",
+    "write_contact_sheet",
 ]

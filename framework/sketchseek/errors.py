@@ -33,6 +33,10 @@ class ModelError(SketchseekError):
     """A model cannot be saved or opened."""
 
 
+class PhotoIndexError(SketchseekError):
+    """An index cannot be made, opened or written."""
+
+
 class PluginError(SketchseekError):
     """A plugin cannot be loaded, or broke its interface."""
 

@@ -7,15 +7,16 @@ from typing import Any, TypeAlias
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node
 from sketchseek.config.registry import Registry
-from sketchseek.errors import ModelError
 from sketchseek.experiments.output import check_output_folder, write_results
 from sketchseek.experiments.plan import plan
 from sketchseek.experiments.results import Results
 from sketchseek.experiments.runner import execute, load_data
 from sketchseek.experiments.setups import Settings, Setup, applies_nowhere, read_settings
 from sketchseek.experiments.tasks import task_of
+from sketchseek.photo_index.searching import Answer, PhotoIndex
+from sketchseek.photo_index.updating import IndexSummary, update_index
 from sketchseek.readers.sketches import SketchLike
-from sketchseek.recognition.recognizer import Recognition, Recognizer
+from sketchseek.recognition.recognizer import Recognition, Recognizer, open_recognizer
 from sketchseek.runtime.threads import threads
 from sketchseek.store.model_file import check_destination
 
@@ -92,13 +93,27 @@ def recognize(
     *inputs: SketchLike, model: Recognizer | PathLike | None = None, top: int = 5
 ) -> list[Recognition]:
     """Name the sketches in files, folders, zips, pictures or lists of strokes."""
-    return open_recognizer(model).recognize(*inputs, top=top)
+    return open_recognizer(model, "--model").recognize(*inputs, top=top)
 
 
-def open_recognizer(model: Recognizer | PathLike | None) -> Recognizer:
-    if model is None:
-        raise ModelError(
-            "a model is needed. Make one, and name it with --model:\n"
-            "  sketchseek train sketch-paper --dataset tu-berlin --out sketches.model"
-        )
-    return model if isinstance(model, Recognizer) else Recognizer.load(model)
+def index(
+    folder: PathLike, *, index: PathLike, model: PathLike | None = None, jobs: int | None = None
+) -> IndexSummary:
+    """Index a folder of photos, or bring the index up to date with it.
+
+    ``model`` is a file made by :func:`train`. An index keeps a copy, so only a new one needs it.
+    """
+    model_path = None if model is None else Path(model).expanduser()
+    with threads(jobs):
+        return update_index(Path(folder).expanduser(), Path(index).expanduser(), model_path)
+
+
+def search(
+    text: str | None = None,
+    *,
+    index: PathLike,
+    recognizer: Recognizer | PathLike | None = None,
+    **query: Any,
+) -> Answer:
+    """Open an index for one :meth:`PhotoIndex.search`. For several, keep a ``PhotoIndex``."""
+    return PhotoIndex(index, recognizer).search(text, **query)

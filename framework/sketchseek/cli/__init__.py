@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
+from sketchseek.cli.index import index
 from sketchseek.cli.plugins import plugins
 from sketchseek.cli.recognize import recognize
 from sketchseek.cli.run import run
+from sketchseek.cli.search import search
 from sketchseek.cli.train import train
 from sketchseek.errors import SketchseekError
 
@@ -26,9 +28,9 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, train, recognize, plugins],
+    commands=[run, train, recognize, index, search, plugins],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sketchseek")
 def main() -> None:
-    """Recognise hand-drawn sketches, and compare the methods that do it."""
+    """Recognise hand-drawn sketches, search photos, and compare the methods that do it."""

@@ -30,10 +30,10 @@ def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bo
 
     A file that cannot be read is reported and the rest go on; the exit status is then 1.
     """
-    from sketchseek.workflows import open_recognizer
+    from sketchseek.recognition.recognizer import open_recognizer
 
     files = [file for path in inputs for file in sketchseek.sketch_files(sketchseek.Source(path))]
-    recognizer = open_recognizer(model)
+    recognizer = open_recognizer(model, "--model")
     failures = 0
     for batch in sketchseek.batches(len(files), _FILES_AT_ONCE):
         label = f"Reading sketches, from {batch.start + 1:,} of {len(files):,} files"

@@ -38,7 +38,7 @@ def run(
         click.secho(shared.printable(f"\n{outcome.part.name}"), bold=True)
         lines = [outcome.part.description, *(f"Data: {note}." for note in outcome.notes)]
         click.echo(shared.printable("\n".join(map(click.wrap_text, filter(None, lines)))))
-        for table in headline_tables(outcome):
+        for table in headline_tables(outcome.for_display()):
             click.echo(shared.printable(f"\n{table.title}:") if table.title else "")
             shared.print_table(table.header, table.rows, table.labels)
     shared.say(f"\nFinished in {results.seconds:.0f} s. Report: {out / 'report.html'}")

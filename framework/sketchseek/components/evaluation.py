@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from sketchseek.components.base import Component
 from sketchseek.data.arrays import Array
 from sketchseek.data.rankings import Rankings
+from sketchseek.data.scenes import SceneSet
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.readers.source import Source
 
@@ -13,7 +14,7 @@ class Dataset(Component, ABC):
     """Labelled data: a named set, a generator, or the reader of a folder layout."""
 
     @abstractmethod
-    def load(self) -> SketchSet:
+    def load(self) -> SketchSet | SceneSet:
         """Read, download or generate the data."""
 
     @classmethod

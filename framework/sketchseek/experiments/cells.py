@@ -31,6 +31,15 @@ class Trial:
 
 
 @attrs.frozen
+class Picture:
+    """An illustration that a cell can give, as a function that draws a PNG."""
+
+    cell: Cell
+    name: str
+    draw: Callable[[], bytes]
+
+
+@attrs.frozen
 class Task:
     """A kind of problem: its model, data type and protocol, and how to evaluate cells.
 
@@ -40,4 +49,5 @@ class Task:
     model: type[Model]
     data: type
     protocol: type
-    evaluate: Callable[[Sequence[Cell], Any], Iterator[Trial]]
+    evaluate: Callable[[Sequence[Cell], Any], Iterator[Trial | Picture]]
+    pictures: tuple[str, ...] = ()

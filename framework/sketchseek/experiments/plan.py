@@ -16,12 +16,12 @@ from sketchseek.experiments.tasks import task_of
 
 MAX_CELLS = 10_000
 
-_OWN_KEYS = ("description", "pipelines", "sweep", "metrics", "show")
+_OWN_KEYS = ("description", "pipelines", "sweep", "metrics", "show", "pictures")
 _KEYS = (*_OWN_KEYS, "dataset", "protocol", "extends", "parts")
 _SHOW = ("all", "best")
 
 
-@attrs.frozen
+@attrs.frozen(eq=False)
 class Part:
     """One table's worth of cells. ``config`` is its YAML with every default filled in."""
 
@@ -31,6 +31,7 @@ class Part:
     metrics: Sequence[ComponentSpec]
     axes: Sequence[str]
     best_only: bool
+    pictures: Sequence[str]
     config: Mapping[str, Any]
 
 
@@ -124,6 +125,11 @@ class _Draft:
         bases = [setup.cell() for setup in self.setups]
         if len({cell.task for cell in bases}) > 1:
             raise self.own["pipelines"].error("mixes pipelines for sketches and for photos")
+        pictures = self.own["pictures"].sequence() if "pictures" in self.own else []
+        for picture in pictures:
+            if picture.text() not in bases[0].task.pictures:
+                raise picture.error(unknown("picture", picture.value, bases[0].task.pictures))
+        drawn = [picture.text() for picture in pictures]
         config = {
             "description": _description(self.own),
             "dataset": bases[0].dataset.plain(),
@@ -132,10 +138,13 @@ class _Draft:
             "sweep": {axis: values.plain() for axis, values in self.sweep.items()},
             "metrics": [metric.plain() for metric in metrics],
             "show": show.text(),
+            **({"pictures": drawn} if drawn else {}),
         }
         cells = [setup.cell() for setup in self._swept()]
         description, axes = _description(self.own), list(self.sweep)
-        return Part(self.name, description, cells, metrics, axes, show.text() == "best", config)
+        return Part(
+            self.name, description, cells, metrics, axes, show.text() == "best", drawn, config
+        )
 
     def _swept(self) -> list[Setup]:
         setups = self.setups

@@ -1,11 +1,11 @@
 """Curves of a metric along a swept number."""
 
-import io
 from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 from typing import TYPE_CHECKING
 
+from sketchseek.experiments.png import as_png
 from sketchseek.experiments.results import Measurement, PartResults
 
 if TYPE_CHECKING:
@@ -43,12 +43,6 @@ def curves(results: PartResults) -> dict[str, bytes]:
             figure.legend(lines.values(), map(str, lines), loc="outside right upper", frameon=False)
             pictures[metric] = as_png(figure)
     return pictures
-
-
-def as_png(figure: "Figure") -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=110)
-    return buffer.getvalue()
 
 
 def _panels(count: int) -> tuple["Figure", list["Axes"]]:

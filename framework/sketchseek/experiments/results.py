@@ -36,6 +36,20 @@ class PartResults:
     part: Part
     measurements: Sequence[Measurement]
     notes: Sequence[str]
+    pictures: Mapping[str, bytes]
+
+    def for_display(self) -> "PartResults":
+        """With K as the last axis, where all metrics are ``name@K`` for three or more K."""
+        labels = [found.metric.partition("@") for found in self.measurements]
+        cutoffs = {cutoff for _, _, cutoff in labels}
+        if len(cutoffs) < 3 or not all(cutoff.isdecimal() for cutoff in cutoffs):
+            return self
+        measurements = [
+            attrs.evolve(found, metric=f"{name}@K", axes={**found.axes, "K": int(cutoff)})
+            for found, (name, _, cutoff) in zip(self.measurements, labels, strict=True)
+        ]
+        part = attrs.evolve(self.part, axes=[*self.part.axes, "K"])
+        return attrs.evolve(self, part=part, measurements=measurements)
 
 
 @attrs.frozen(repr=False)

@@ -2,14 +2,16 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from sketchseek.config.specs import ComponentSpec
+from sketchseek.data.rankings import Rankings
 from sketchseek.errors import InputError
-from sketchseek.experiments.cells import Cell, Task
-from sketchseek.experiments.plan import Plan
+from sketchseek.experiments.cells import Cell, Task, Trial
+from sketchseek.experiments.plan import Part, Plan
 from sketchseek.experiments.results import Measurement, PartResults, Results
 
 
@@ -21,6 +23,16 @@ def load_data(dataset: ComponentSpec, task: Task) -> Any:
             f"and a {task.model.task} pipeline needs a {task.data.__name__}"
         )
     return data
+
+
+def _measure(rankings: Rankings, metrics: Sequence[ComponentSpec]) -> Iterator[tuple[str, float]]:
+    for spec in metrics:
+        metric = spec.create()
+        per_query = np.asarray(metric.per_query(rankings), np.float64)
+        counted = ~np.isnan(per_query)
+        if counted.any():
+            weights = None if rankings.weights is None else rankings.weights[counted]
+            yield metric.label, float(np.average(per_query[counted], weights=weights))
 
 
 def execute(plan: Plan) -> Results:
@@ -37,15 +49,17 @@ def execute(plan: Plan) -> Results:
         lambda: defaultdict(list)
     )
     notes: dict[Cell, str] = {}
+    pictures: defaultdict[Part, dict[str, bytes]] = defaultdict(dict)
     for (dataset, task), cells in groups.items():
         data = loaded.pop((dataset, task))
-        for trial in task.evaluate(cells, data):
-            notes[trial.cell] = f"{data.description}; {trial.note}"
-            for spec in part_of[trial.cell].metrics:
-                metric = spec.create()
-                per_query = np.asarray(metric.per_query(trial.rankings), np.float64)
-                if not np.isnan(per_query).all():
-                    values[trial.cell][metric.label].append(float(np.nanmean(per_query)))
+        for outcome in task.evaluate(cells, data):
+            part = part_of[outcome.cell]
+            if isinstance(outcome, Trial):
+                notes[outcome.cell] = f"{data.description}; {outcome.note}"
+                for label, value in _measure(outcome.rankings, part.metrics):
+                    values[outcome.cell][label].append(value)
+            elif outcome.name in part.pictures and outcome.name not in pictures[part]:
+                pictures[part][outcome.name] = outcome.draw()
 
     parts = [
         PartResults(
@@ -56,6 +70,7 @@ def execute(plan: Plan) -> Results:
                 for metric, folds in values[cell].items()
             ],
             list(dict.fromkeys(notes[cell] for cell in part.cells if cell in notes)),
+            pictures[part],
         )
         for part in plan.parts
     ]

@@ -14,7 +14,6 @@ from sketchseek.config.specs import (
     Slot,
     component_class,
     component_spec,
-    pipeline_spec,
 )
 from sketchseek.config.yaml_reader import read_setting
 from sketchseek.errors import ConfigError, unknown
@@ -79,7 +78,7 @@ class Setup:
     def pipeline(self) -> PipelineSpec:
         steps = self.node.mapping()
         del steps["dataset"], steps["protocol"]
-        return pipeline_spec(self.name, self.node.holding(steps), self.task.model.slots)
+        return self.task.model.checked_spec(self.name, self.node.holding(steps))
 
     def cell(self) -> Cell:
         dataset, protocol = self.spec("dataset"), self.spec("protocol")

@@ -23,6 +23,8 @@ class Table:
 
 def headline_tables(results: PartResults) -> list[Table]:
     """What the terminal shows."""
+    if not results.measurements:
+        return [Table("nothing was measured: no pipeline takes these queries", ["pipeline"], [], 1)]
     return [_best(results)] if results.part.best_only else full_tables(results)
 
 

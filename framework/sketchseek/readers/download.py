@@ -1,6 +1,8 @@
 """Find a named data set on this machine, or download it."""
 
 import os
+import shutil
+import tarfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -27,7 +29,8 @@ def find_folder_or_zip(stem: Path) -> Path | None:
 def download(dataset: str, url: str, checksum: str | None) -> Path:
     """Fetch one file of a data set into the user's cache, unless it is there already.
 
-    ``checksum`` is ``"md5:..."`` or ``"sha256:..."``. A file that fails it is not kept.
+    ``checksum`` is ``"md5:..."`` or ``"sha256:..."``. A file that fails it is not kept. A tar is
+    unpacked, and its folder is given.
     """
     import pooch
 
@@ -37,13 +40,25 @@ def download(dataset: str, url: str, checksum: str | None) -> Path:
         with ExitStack() as stack:
             downloader = pooch.HTTPDownloader(_Bar(f"Downloading {filename}", stack), 2**16)
             pooch.get_logger().setLevel("WARNING")
-            return Path(pooch.retrieve(url, checksum, filename, folder, downloader=downloader))
+            path = Path(pooch.retrieve(url, checksum, filename, folder, downloader=downloader))
     except (OSError, ValueError) as error:
         raise InputError(
             f"could not download {dataset!r} from {url}: {error}\n"
             f"Put a copy of that file at {folder / filename}, or set {DATA_VARIABLE} to a folder "
             f"that holds {dataset}/ or {dataset}.zip."
         ) from error
+    return _unpacked(path) if path.suffix == ".tar" else path
+
+
+def _unpacked(archive: Path) -> Path:
+    """Pooch's own unpacking would trust a folder that an interrupted run left half full."""
+    folder, partial = archive.with_suffix(""), archive.with_suffix(".partial")
+    if not folder.exists():
+        shutil.rmtree(partial, ignore_errors=True)
+        with progress(f"Unpacking {archive.name}"), tarfile.open(archive) as tar:
+            tar.extractall(partial, filter="data")
+        partial.rename(folder)
+    return folder
 
 
 class _Bar:

@@ -2,9 +2,10 @@
 
 import os
 import re
+import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 import attrs
@@ -23,20 +24,32 @@ class File:
     _archive: zipfile.ZipFile | None = attrs.field(default=None, repr=False)
     _member: zipfile.ZipInfo | None = attrs.field(default=None, repr=False)
 
+    @classmethod
+    def at(cls, path: str | os.PathLike[str]) -> "File":
+        location = Path(path).expanduser()
+        return cls(PurePosixPath(location.name), str(location))
+
     @property
     def suffix(self) -> str:
         return self.name.suffix.lower()
 
     def read_bytes(self) -> bytes:
         try:
-            size = self._member.file_size if self._member else Path(self.path).stat().st_size
+            size = self._member.file_size if self._member else self._size_on_disk()
             if size > MAX_FILE_BYTES:
                 raise InputError(f"{self.path}: {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
             if self._archive and self._member:
                 return self._archive.read(self._member)
             return Path(self.path).read_bytes()
         except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
-            raise InputError(f"{self.path}: cannot be read: {error}") from error
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"{self.path}: cannot be read: {cause}") from error
+
+    def _size_on_disk(self) -> int:
+        status = Path(self.path).stat()
+        if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device might never end
+            raise InputError(f"{self.path}: is not a regular file")
+        return status.st_size
 
     def read_text(self) -> str:
         try:
@@ -58,31 +71,18 @@ class Source:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         if self.path.is_dir():
-            files = self._walk()
+            files = walk(self.path, _refuse)
         elif not self.path.is_file():
             raise InputError(f"{path}: no such file or folder")
         elif self.path.suffix.lower() == ".zip":
             files = self._unzip()
         else:
-            files = iter([File(PurePosixPath(self.path.name), str(self.path))])
+            files = iter([File.at(self.path)])
         self.files = sorted(files, key=_natural_order)
 
     @property
     def is_single_file(self) -> bool:
         return len(self.files) == 1 and self.files[0].path == str(self.path)
-
-    def _walk(self) -> Iterator[File]:
-        for folder, subfolders, names in os.walk(self.path, onerror=_refuse, followlinks=True):
-            here = Path(folder)
-            inside = PurePosixPath(here.relative_to(self.path).as_posix())
-            # A link back to a folder that we are inside of would never end.
-            above = {(self.path / parent).resolve() for parent in (inside, *inside.parents)}
-            subfolders[:] = [
-                name
-                for name in subfolders
-                if not _is_hidden(name) and (here / name).resolve() not in above
-            ]
-            yield from (File(inside / n, str(here / n)) for n in names if not _is_hidden(n))
 
     def _unzip(self) -> Iterator[File]:
         try:
@@ -91,15 +91,36 @@ class Source:
             raise InputError(f"{self.path}: is not a readable zip: {error}") from error
         for member in archive.infolist():
             name = PurePosixPath(member.filename.replace("\\", "/"))
-            if not member.is_dir() and not any(map(_is_hidden, name.parts)):
+            if not member.is_dir() and not any(map(is_hidden, name.parts)):
                 yield File(name, f"{self.path}/{name}", archive, member)
+
+
+def walk(root: Path, on_error: Callable[[OSError], None]) -> Iterator[File]:
+    """Stream the files under a folder in a fixed order, following links but not their loops."""
+    for folder, subfolders, names in os.walk(root, onerror=on_error, followlinks=True):
+        here = Path(folder)
+        inside = PurePosixPath(here.relative_to(root).as_posix())
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if not is_hidden(name) and not _leads_back(here / name, root)
+        )
+        yield from (File(inside / n, str(here / n)) for n in sorted(names) if not is_hidden(n))
+
+
+def _leads_back(folder: Path, root: Path) -> bool:
+    """Whether it is a link to, or to above, a folder that the walk is inside of."""
+    if not folder.is_symlink():
+        return False
+    inside = (root / parent for parent in folder.relative_to(root).parents)
+    return any(parent.resolve().is_relative_to(folder.resolve()) for parent in inside)
 
 
 def _refuse(error: OSError) -> None:
     raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
 
 

@@ -1,5 +1,6 @@
 """The model that names sketches."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Self
 
@@ -10,7 +11,7 @@ from sketchseek.config.specs import Slot
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
-from sketchseek.errors import ConfigError, InputError, PluginError
+from sketchseek.errors import ConfigError, InputError, ModelError, PluginError
 from sketchseek.readers.sketches import SketchLike, read_sketches
 from sketchseek.recognition.canvas import Canvas, Drawn
 from sketchseek.recognition.encoder import Encoder
@@ -77,11 +78,11 @@ class Recognizer(Model):
         with progress(f"Fitting {self.spec.name}"):
             if "transform" in self.steps:
                 self.steps["transform"].fit(vectors, labels)
-            self.steps["classifier"].fit(self._transformed(vectors), labels)
+            self.steps["classifier"].fit(self.transformed(vectors), labels)
 
     def score_vectors(self, vectors: Array) -> Array:
         """``(n, categories)`` scores: decision values, or else probabilities, or else votes."""
-        classifier, vectors = self.steps["classifier"], self._transformed(vectors)
+        classifier, vectors = self.steps["classifier"], self.transformed(vectors)
         if hasattr(classifier, "decision_function"):
             scores = np.asarray(classifier.decision_function(vectors))
             scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
@@ -107,6 +108,16 @@ class Recognizer(Model):
                 answers.append(Recognition(sketch.name, predictions))
         return answers
 
-    def _transformed(self, vectors: Array) -> Array:
+    def transformed(self, vectors: Array) -> Array:
+        """Encoded sketches as the classifier gets them."""
         transform = self.steps.get("transform")
         return vectors if transform is None else transform.transform(vectors)
+
+
+def open_recognizer(model: Recognizer | str | os.PathLike[str] | None, option: str) -> Recognizer:
+    if model is None:
+        raise ModelError(
+            f"a sketch model is needed. Make one, and name it with {option}:\n"
+            "  sketchseek train sketch-paper --dataset tu-berlin --out sketches.model"
+        )
+    return model if isinstance(model, Recognizer) else Recognizer.load(model)

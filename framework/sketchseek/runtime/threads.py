@@ -1,11 +1,14 @@
 """A thread pool for work that releases the GIL.
 
-Work is cut up the same way for any number of threads, so results do not depend on it.
+Work is cut up the same way for any number of threads, and BLAS, whose rounding changes with its own
+thread count, runs serially on each. So results do not depend on the number of threads.
 """
 
+import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -35,28 +38,33 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread while any pool runs. Its setting is global, hence the count."""
+class _BlasLimits:
+    """BLAS's thread count is global, so overlapping requests from any threads get the lowest."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._users = 0
-        self._limit = ExitStack()
+        self._requests: list[int] = []
+        self._applied = ExitStack()
 
-    def __enter__(self) -> None:
+    @contextmanager
+    def at_most(self, count: int) -> Iterator[None]:
+        self._change(self._requests.append, count)
+        try:
+            yield
+        finally:
+            self._change(self._requests.remove, count)
+
+    def _change(self, change: Callable[[int], None], count: int) -> None:
         with self._lock:
-            if self._users == 0:
-                self._limit.enter_context(_blas().limit(limits=1))
-            self._users += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._users -= 1
-            if self._users == 0:
-                self._limit.close()
+            before = min(self._requests, default=None)
+            change(count)
+            if (lowest := min(self._requests, default=None)) != before:
+                self._applied.close()
+                if lowest:
+                    self._applied.enter_context(_blas().limit(limits=lowest))
 
 
-_serial_blas = _SerialBlas()
+blas_limits = _BlasLimits()
 
 
 @contextmanager
@@ -69,10 +77,15 @@ def threads(count: int | None) -> Iterator[None]:
         raise ConfigError(f"jobs must be at least 1, not {count}")
     token = _jobs.set(count)
     try:
-        with _blas().limit(limits=count):
+        with blas_limits.at_most(count):
             yield
     finally:
         _jobs.reset(token)
+
+
+def thread_count() -> int:
+    """How many threads a ``parallel_map`` from here would use."""
+    return _jobs.get() or _cores()
 
 
 def parallel_map(
@@ -83,8 +96,8 @@ def parallel_map(
     A call from inside another runs serially, so components can nest freely.
     """
     work = list(items)
-    workers = min(_jobs.get() or _cores(), len(work))
-    with _serial_blas, progress(label, len(work)) as advance:
+    workers = min(thread_count(), len(work))
+    with blas_limits.at_most(1), progress(label, len(work)) as advance:
 
         def call(item: Item) -> Result:
             result = function(item)
@@ -93,8 +106,42 @@ def parallel_map(
 
         if workers <= 1:
             return [call(item) for item in work]
-        with ThreadPoolExecutor(workers, initializer=_jobs.set, initargs=(1,)) as pool:
-            return list(pool.map(call, work))
+        return _share_out(call, work, workers)
+
+
+def _share_out(call: Callable[[Item], Result], work: list[Item], workers: int) -> list[Result]:
+    """The calling thread works too, and takes over whatever the helpers are too busy to start."""
+    results: list[Any] = [None] * len(work)
+    waiting = deque(range(len(work)))
+
+    def drain() -> None:
+        token = _jobs.set(1)
+        try:
+            while waiting:
+                try:
+                    index = waiting.popleft()
+                except IndexError:
+                    break
+                results[index] = call(work[index])
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the others stop too
+            _jobs.reset(token)
+
+    helpers = [_helpers(os.getpid()).submit(drain) for _ in range(workers - 1)]
+    try:
+        drain()
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return results
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """Kept, since starting a thread takes as long as a search. A forked child gets its own."""
+    return ThreadPoolExecutor(1024, "sketchseek")
 
 
 def batches(count: int, size: int) -> list[slice]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from sketchseek.config.nodes import Node
-from sketchseek.config.specs import PipelineSpec, Slot, pipeline_spec
+from sketchseek.config.specs import ComponentSpec, PipelineSpec, Slot, pipeline_spec
 from sketchseek.errors import ConfigError, ModelError
 from sketchseek.store.model_file import StoredModel, read_model, write_model
 from sketchseek.store.state import get_state, set_state
@@ -36,12 +36,31 @@ class Model(ABC):
     def fit(self, data: Any) -> Self:
         """Fit every step, and set ``trained_on``."""
 
+    @classmethod
+    def misfit(cls, steps: Mapping[str, ComponentSpec]) -> tuple[str, str] | None:
+        """A step that cannot work with the others, and why."""
+        return None
+
+    @classmethod
+    def checked_spec(cls, name: str, node: Node) -> PipelineSpec:
+        spec = pipeline_spec(name, node, cls.slots)
+        if misfit := cls.misfit(spec.steps):
+            raise node.mapping()[misfit[0]].error(misfit[1])
+        return spec
+
+    def get_state(self) -> dict[str, Any]:
+        return {step: get_state(component) for step, component in self.steps.items()}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        for step, component in self.steps.items():
+            set_state(component, state[step])
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all. Only an earlier model is ever replaced."""
         if self.trained_on is None:
             raise ModelError(f"the pipeline {self.spec.name!r} is not fitted yet")
-        state = {step: get_state(component) for step, component in self.steps.items()}
-        stored = StoredModel(self.task, self.spec.name, self.trained_on, self.spec.plain(), state)
+        config, state = self.spec.plain(), self.get_state()
+        stored = StoredModel(self.task, self.spec.name, self.trained_on, config, state)
         write_model(stored, Path(path).expanduser())
 
     @classmethod
@@ -52,9 +71,8 @@ class Model(ABC):
             raise ModelError(f"{path}: is a model for {stored.task}, and this needs {cls.task}")
         try:
             config = Node.of(stored.config, str(path), "config")
-            model = cls(pipeline_spec(stored.pipeline, config, cls.slots))
-            for step, component in model.steps.items():
-                set_state(component, stored.state[step])
+            model = cls(cls.checked_spec(stored.pipeline, config))
+            model.set_state(stored.state)
         except ConfigError as error:
             raise ModelError(
                 f"{error}\nIs the plugin that it was trained with installed?"

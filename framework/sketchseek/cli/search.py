@@ -1,0 +1,114 @@
+"""``sketchseek search``."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import sketchseek
+from sketchseek.cli import shared
+
+if TYPE_CHECKING:
+    from sketchseek import Answer, Hit
+
+_QUERIES_AT_ONCE = 32
+
+
+def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(name, type=click.Path(path_type=Path), metavar="FILE", help=text)
+
+
+@click.command()
+@click.argument("text", nargs=-1)
+@shared.index_option
+@_file_option("--image", "Search by an example photo.")
+@_file_option("--layout", "Search by a label PNG or by JSON regions.")
+@_file_option("--sketch", "Search by a line sketch; needs --recognizer.")
+@_file_option("--queries", "Search for each line of a JSON Lines file.")
+@click.option(
+    "--top", type=click.IntRange(1), default=10, metavar="K", help="Results.  [default: 10]"
+)
+@click.option("--codes-only", is_flag=True, help="Rank by codes alone, as in the paper.")
+@_file_option("--recognizer", "A sketch model made by train.")
+@click.option("--by-shape", is_flag=True, help="Order a sketch's results by likeness to it.")
+@shared.json_option
+@click.option("--paths", is_flag=True, help="Print only the paths, one a line.")
+@click.option("-0", "--null", is_flag=True, help="Print only the paths, for xargs -0.")
+@_file_option("--html", "Also write a contact sheet with the matches outlined.")
+def search(
+    text: tuple[str, ...],
+    index_path: Path,
+    queries: Path | None,
+    recognizer: Path | None,
+    as_json: bool,
+    paths: bool,
+    null: bool,
+    html: Path | None,
+    image: Path | None,
+    layout: Path | None,
+    sketch: Path | None,
+    **options: Any,
+) -> None:
+    """Search an index, as in: sketchseek search "red car left of a tree" --index pics"""
+    from sketchseek.photo_index.queries import read_requests
+
+    if sum(map(bool, (text, image, layout, sketch, queries))) != 1:
+        raise click.UsageError("give one of TEXT, --image, --layout, --sketch and --queries")
+    if as_json and (paths or null):
+        raise click.UsageError("--json and --paths both use standard output; give one")
+    if options["by_shape"] and not (sketch or queries):
+        raise click.UsageError("--by-shape is for --sketch")
+    requests = list(read_requests(queries)) if queries else []
+    photos = sketchseek.PhotoIndex(index_path, recognizer)
+    if queries:
+        groups = (
+            photos.search_many(requests[batch], **options)
+            for batch in sketchseek.batches(len(requests), _QUERIES_AT_ONCE)
+        )
+        answers = (answer for group in groups for answer in group)
+    else:
+        only = photos.search(
+            " ".join(text) or None, image=image, layout=layout, sketch=sketch, **options
+        )
+        answers = (answer for answer in [only])
+    kept, failures = [], 0
+    for answer in answers:
+        for message in (*answer.notes, *filter(None, [answer.error])):
+            shared.say(f"{answer.query}: {message}")
+        if as_json:
+            shared.print_json(_as_json(answer))
+        elif paths or null:
+            end = b"\0" if null else b"\n"
+            click.echo(b"".join(os.fsencode(hit.path) + end for hit in answer.results), nl=False)
+        elif not answer.error:
+            _print_table(answer)
+        failures += answer.error is not None
+        kept += [answer] if html else []
+    if html:
+        with shared.working():
+            sketchseek.write_contact_sheet(kept, html)
+    if failures:
+        raise click.exceptions.Exit(1)
+
+
+def _as_json(answer: "Answer") -> dict[str, Any]:
+    import attrs
+
+    results = [attrs.asdict(hit) | {"partial": hit.partial} for hit in answer.results]
+    extras = {"understood": answer.understood, "notes": answer.notes, "error": answer.error}
+    return {"query": answer.query, "results": results} | {k: v for k, v in extras.items() if v}
+
+
+def _print_table(answer: "Answer") -> None:
+    click.secho(shared.printable(str(answer.understood or answer.query)), bold=True)
+    rows = [[f"{hit.score:.3f}", hit.path, _verdict(hit)] for hit in answer.results]
+    shared.print_table(["score", "photo", "match"], rows, 3)
+    click.echo()
+
+
+def _verdict(hit: "Hit") -> str:
+    if hit.partial:
+        return f"partial; not found: {', '.join(hit.missing)}"
+    return ", ".join(" ".join([*match.attributes, match.object]) for match in hit.matches)

@@ -1,0 +1,135 @@
+"""The interfaces of the steps that search photos."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Self
+
+import attrs
+
+from sketchseek.components.base import Component, component
+from sketchseek.components.parameters import Range
+from sketchseek.data.arrays import Array
+from sketchseek.data.layout import Layout
+from sketchseek.data.scenes import Examples
+from sketchseek.data.text_query import TextQuery
+from sketchseek.data.vocabulary import Vocabulary
+from sketchseek.errors import ParameterError
+from sketchseek.runtime.threads import parallel_map
+
+MAX_RECORD_BYTES = 1024
+
+
+class Converter(Component, ABC):
+    """Turns one form of query into layouts. Several threads may call ``convert`` at once."""
+
+    #: The pipeline step that it can fill: "image", "layout" or "text".
+    reads: ClassVar[str]
+
+    def fit(self, examples: Examples) -> Self:
+        self.check_params()
+        return self
+
+    @abstractmethod
+    def convert(self, query: Any) -> list[Layout]:
+        """One or more layouts, the likeliest first."""
+
+
+class ImageConverter(Converter):
+    """Segments photos."""
+
+    reads = "image"
+
+    @abstractmethod
+    def convert(self, query: Array) -> list[Layout]:
+        """One layout for a uint8 RGB photo. It may add attributes to the training vocabulary."""
+
+    def fit_convert(self, examples: Examples) -> list[Layout]:
+        """Fit, and give the layout of each training photo.
+
+        Later steps learn from these what the errors look like, so they should be held-out
+        predictions where that is possible.
+        """
+        self.fit(examples)
+        return parallel_map(lambda s: self.convert(s.photo())[0].compact(), examples.scenes)
+
+
+class TextConverter(Converter):
+    """Understands text, and imagines layouts for it."""
+
+    reads = "text"
+
+    @abstractmethod
+    def parse(self, text: str, vocabulary: Vocabulary) -> TextQuery:
+        """Raise ``InputError`` for any word that is not understood."""
+
+    @abstractmethod
+    def convert(self, query: TextQuery, count: int | None = None) -> list[Layout]:
+        """Layouts that obey the query: at most ``count``, or as many as it is set to make."""
+
+
+@component
+class Hasher(Component, ABC):
+    """Maps the vectors of several views of a scene to one kind of short code."""
+
+    #: How codes are compared.
+    distance: ClassVar[str] = "hamming"
+
+    bits: Annotated[int, Range(8, 8192)] = 256
+
+    def check_params(self) -> None:
+        super().check_params()
+        if self.bits % 8:
+            raise ParameterError("bits", f"must be a multiple of 8, not {self.bits}")
+
+    @abstractmethod
+    def fit(self, views: Mapping[str, Array]) -> Self:
+        """Learn from ``(n, d)`` vectors by view, where row i of each is the same scene.
+
+        The first view is that of the photos to be searched.
+        """
+
+    @abstractmethod
+    def encode(self, vectors: Array, view: str = "image") -> Array:
+        """Packed uint8 codes, ``(n, bits / 8)``."""
+
+
+@attrs.frozen
+class Match:
+    """A region of a photo that answers part of a query. ``box`` is ``x0, y0, x1, y1`` in 0..1."""
+
+    object: str
+    attributes: tuple[str, ...]
+    box: tuple[float, ...]
+    confidence: float
+
+
+@attrs.frozen
+class Explanation:
+    """What matched in a photo, and the parts of the query that it does not seem to meet."""
+
+    matches: tuple[Match, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+class Reranker(Component, ABC):
+    """Judges a shortlist from a small record of each photo."""
+
+    @abstractmethod
+    def fit(self, examples: Examples, predicted: Sequence[Layout]) -> Self:
+        """``predicted`` are the image converter's layouts of the training photos."""
+
+    @abstractmethod
+    def describe(self, layout: Layout) -> tuple[Array, Array]:
+        """A photo's record and holdings.
+
+        The record is uint8, always of one length, at most 1,024. The holdings are the probability
+        that the photo holds each object; they help to shortlist photos for text.
+        """
+
+    @abstractmethod
+    def score(self, query: TextQuery | Layout, records: Array) -> Array:
+        """For each row of records, a score from 0 to 1."""
+
+    def explain(self, query: TextQuery | Layout, records: Array) -> list[Explanation]:
+        """For each row of records, what matched and what is missing."""
+        return [Explanation()] * len(records)

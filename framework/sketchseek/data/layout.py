@@ -1,0 +1,93 @@
+"""Regions labelled with objects and attributes: the form that every query is turned into."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Self
+
+import attrs
+import numpy as np
+
+from sketchseek.data.arrays import Array
+from sketchseek.data.vocabulary import Vocabulary
+
+LAYOUT_SIZE = 50
+
+
+@attrs.frozen(eq=False, repr=False)
+class Layout:
+    """How much of each cell of a square grid each object and attribute covers.
+
+    Attributes
+    ----------
+    masks : float array, (len(vocabulary), size, size)
+        From 0 to 1: a share of the cell, or a probability. The grid is stretched over the photo.
+    """
+
+    vocabulary: Vocabulary
+    masks: Array
+
+    @classmethod
+    def from_labels(
+        cls, labels: Array, names: Sequence[str], vocabulary: Vocabulary, size: int = LAYOUT_SIZE
+    ) -> Self:
+        """``names[v]`` names the value v. What is not in the vocabulary stays unlabelled."""
+        masks = np.zeros((len(vocabulary), size, size), np.float32)
+        for value in np.flatnonzero(np.bincount(labels.ravel())[: len(names)]).tolist():
+            if names[value] in vocabulary.objects:
+                masks[vocabulary.objects.index(names[value])] += coverage(labels == value, size)
+        return cls(vocabulary, masks)
+
+    @property
+    def object_masks(self) -> Array:
+        return self.masks[: len(self.vocabulary.objects)]
+
+    @property
+    def attribute_masks(self) -> Array:
+        return self.masks[len(self.vocabulary.objects) :]
+
+    def compact(self) -> Self:
+        """In half precision, for keeping thousands."""
+        return attrs.evolve(self, masks=self.masks.astype(np.float16, copy=False))
+
+    def labels(self) -> Array:
+        """The likeliest object of each cell, or the number of objects where none is likelier."""
+        objects = self.object_masks.astype(np.float32)
+        return np.asarray(np.concatenate([objects, 1 - objects.sum(0, keepdims=True)]).argmax(0))
+
+    def __repr__(self) -> str:
+        return f"Layout({len(self.vocabulary)} masks of {self.masks.shape[1:]})"
+
+
+def coverage(masks: Array, size: int) -> Array:
+    """The exact mean of ``(..., height, width)`` masks over each cell of a square grid."""
+    values = np.asarray(masks, np.float32)
+    height, width = values.shape[-2:]
+    if height == width == size:
+        return values
+    return np.asarray(_overlaps(size, height) @ values @ _overlaps(size, width).T)
+
+
+def box_coverage(boxes: Array, size: int) -> Array:
+    """``(..., size, size)`` masks of boxes ``(..., 4)``, given as ``x0, y0, x1, y1`` in 0..1."""
+    across, down = (_spans(boxes[..., axis], boxes[..., axis + 2], size) for axis in (0, 1))
+    return np.asarray(down[..., :, None] * across[..., None, :])
+
+
+def _spans(starts: Array, stops: Array, size: int) -> Array:
+    cells = np.arange(size)
+    shared = np.minimum(stops[..., None] * size, cells + 1) - np.maximum(
+        starts[..., None] * size, cells
+    )
+    return np.asarray(np.maximum(shared, 0), np.float32)
+
+
+@lru_cache(64)
+def _overlaps(cells: int, pixels: int) -> Array:
+    edges = np.arange(pixels + 1) / pixels
+    return np.ascontiguousarray(_spans(edges[:-1], edges[1:], cells).T)
+
+
+def paint(masks: Array, cover: Array, channels: Sequence[int]) -> None:
+    """Put a region with these channels on top of whatever the masks hold."""
+    masks *= 1 - cover
+    masks[list(channels)] += cover

@@ -1,0 +1,83 @@
+"""Labelled photos."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import attrs
+import numpy as np
+
+from sketchseek.data.arrays import Array
+from sketchseek.data.layout import LAYOUT_SIZE, Layout, coverage
+from sketchseek.data.vocabulary import Vocabulary
+
+VOID = "void"
+
+
+@attrs.frozen(eq=False)
+class Scene:
+    """A photo and its labels, each read when it is called for.
+
+    Attributes
+    ----------
+    photo : () -> uint8 array, (height, width, 3)
+    labels : () -> int array, (height, width)
+        Positions in ``SceneSet.classes``; any past its end are unlabelled. Its resolution may
+        differ from the photo's.
+    attributes : () -> {name: bool array}
+    """
+
+    name: str
+    photo: Callable[[], Array]
+    labels: Callable[[], Array]
+    attributes: Callable[[], Mapping[str, Array]] = dict
+
+
+@attrs.frozen
+class TextCase:
+    """A text query with the names of the database photos that answer it."""
+
+    text: str
+    relevant: frozenset[str]
+
+
+@attrs.frozen(eq=False, repr=False)
+class SceneSet:
+    """Scenes, split for retrieval. A set with no split of its own has them all in ``train``.
+
+    Attributes
+    ----------
+    classes : sequence of str
+        The name of each label value. ``"void"`` is unlabelled.
+    """
+
+    classes: Sequence[str]
+    train: Sequence[Scene]
+    database: Sequence[Scene] = ()
+    queries: Sequence[Scene] = ()
+    texts: Sequence[TextCase] = ()
+    attributes: Sequence[str] = ()
+    description: str = "scenes in memory"
+
+    def layout(self, scene: Scene, vocabulary: Vocabulary, size: int = LAYOUT_SIZE) -> Layout:
+        """A scene's true layout."""
+        layout = Layout.from_labels(scene.labels(), self.classes, vocabulary, size)
+        for name, mask in scene.attributes().items() if vocabulary.attributes else ():
+            if name in vocabulary.attributes:
+                layout.attribute_masks[vocabulary.attributes.index(name)] = coverage(mask, size)
+        return layout
+
+    def objects_in(self, scene: Scene) -> set[str]:
+        counts = np.bincount(scene.labels().ravel())[: len(self.classes)]
+        return {self.classes[value] for value in np.flatnonzero(counts).tolist()} - {VOID}
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.train)} to train, {len(self.database)} to search"
+        return f"SceneSet({self.description!r}, {sizes})"
+
+
+@attrs.frozen(eq=False, repr=False)
+class Examples:
+    """What converters and rerankers learn from: training scenes and their true layouts."""
+
+    vocabulary: Vocabulary
+    scenes: Sequence[Scene]
+    layouts: Sequence[Layout]

@@ -1,0 +1,1 @@
+"""A durable index of a user's photos: kept up to date, and searched."""

@@ -1,0 +1,53 @@
+"""Search results as one HTML page, with the matches outlined."""
+
+import base64
+import io
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from PIL import Image
+
+from sketchseek.errors import InputError
+from sketchseek.photo_index.searching import Answer
+from sketchseek.readers.photos import read_photo
+from sketchseek.readers.source import File
+from sketchseek.runtime.atomic import atomic_write
+from sketchseek.runtime.pages import render_page
+from sketchseek.runtime.threads import parallel_map
+
+_MARK = b'content="sketchseek contact sheet"'
+_THUMBNAIL = (320, 320)
+
+
+def write_contact_sheet(answers: Sequence[Answer], path: str | os.PathLike[str]) -> None:
+    """Write a self-contained page. Only an earlier contact sheet is ever replaced."""
+    target = Path(path).expanduser()
+    if target.exists():
+        with target.open("rb") as file:
+            if (start := file.read(300)) and _MARK not in start:
+                raise InputError(
+                    f"{target}: exists and is not a contact sheet, so it is left alone"
+                )
+    paths = list({hit.path for answer in answers for hit in answer.results})
+    photos = dict(
+        zip(paths, parallel_map(_describe, paths, label="Making thumbnails"), strict=True)
+    )
+    page = render_page(Path(__file__).with_suffix(".html"), answers=answers, photos=photos)
+    with atomic_write(target) as file:
+        file.write(page.encode(errors="replace"))
+
+
+def _describe(path: str) -> tuple[str, str, str | None]:
+    buffer = io.BytesIO()
+    try:
+        image = Image.fromarray(read_photo(File.at(path)))
+        image.thumbnail(_THUMBNAIL)
+        image.save(buffer, "jpeg", quality=85)
+    except InputError:
+        pass
+    return (
+        Path(path).as_uri(),
+        Path(path).name,
+        base64.b64encode(buffer.getvalue()).decode() or None,
+    )

@@ -1,0 +1,219 @@
+"""Search an index."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import attrs
+
+from sketchseek.components.retrieval import Explanation, Match
+from sketchseek.data.arrays import Array
+from sketchseek.data.layout import Layout
+from sketchseek.data.text_query import TextQuery
+from sketchseek.errors import ConfigError, InputError, PhotoIndexError
+from sketchseek.photo_index.folder import IndexFolder, storage_errors
+from sketchseek.photo_index.ledger import Ledger
+from sketchseek.photo_index.queries import Prepared, only_form, prepare
+from sketchseek.recognition.recognizer import Recognizer, open_recognizer
+from sketchseek.retrieval.collection import Collection
+from sketchseek.runtime.threads import parallel_map
+
+# How many of a category's best photos are compared with a sketch. Each has to be decoded.
+_SHAPE_CANDIDATES = 60
+
+
+@attrs.frozen
+class Hit:
+    """One photo, with the regions that matched and the parts of the query that it seems to lack."""
+
+    path: str
+    score: float
+    matches: tuple[Match, ...] = ()
+    missing: tuple[str, ...] = ()
+
+    @property
+    def partial(self) -> bool:
+        return bool(self.missing)
+
+
+@attrs.frozen
+class Answer:
+    """The hits of one query, best first. In a batch, a query that failed has ``error`` set."""
+
+    query: Any
+    results: Sequence[Hit] = ()
+    understood: str = ""
+    notes: Sequence[str] = ()
+    error: str | None = None
+
+
+class PhotoIndex:
+    """An index, open for searching. It sees what writers commit, and threads can share it.
+
+    Parameters
+    ----------
+    recognizer : Recognizer or path
+        For sketch queries.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        recognizer: Recognizer | str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.path, self._recognizer = Path(path).expanduser().absolute(), recognizer
+        with storage_errors(self.path):
+            folder = IndexFolder.open(self.path)
+            self.model, self._fingerprint = folder.load_model(), folder.fingerprint
+        self._mapped: tuple[Any, Collection] | None = None
+
+    def __len__(self) -> int:
+        ledger, photos = self._snapshot()
+        ledger.close()
+        return len(photos.codes)
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        image: Any = None,
+        layout: Any = None,
+        sketch: Any = None,
+        top: int = 10,
+        codes_only: bool = False,
+        by_shape: bool = False,
+    ) -> Answer:
+        """Search by exactly one of text, image, layout and sketch.
+
+        Parameters
+        ----------
+        image : path, Pillow image or uint8 array
+        layout : path, ``{"regions": [...]}`` or Layout
+        sketch : anything that ``read_sketches`` takes
+            It is recognised and searched as its category.
+        codes_only : bool
+            Rank by codes alone, as in the paper.
+        by_shape : bool
+            For a sketch, order its category's best photos by how much they look like it.
+        """
+        request = {"text": text, "image": image, "layout": layout, "sketch": sketch}
+        return self._answer(request, top, codes_only, by_shape)
+
+    def search_many(
+        self,
+        requests: Iterable[Mapping[str, Any]],
+        *,
+        top: int = 10,
+        codes_only: bool = False,
+        by_shape: bool = False,
+    ) -> list[Answer]:
+        """Answer mappings such as ``{"text": "a car"}`` in order. A bad one stops no other."""
+
+        def answer(request: Mapping[str, Any]) -> Answer:
+            try:
+                return self._answer(request, top, codes_only, by_shape)
+            except InputError as error:
+                return Answer(_label(request), error=str(error))
+
+        return parallel_map(answer, requests)
+
+    def _answer(
+        self, request: Mapping[str, Any], top: int, codes_only: bool, by_shape: bool
+    ) -> Answer:
+        if top < 1:
+            raise ConfigError(f"top must be at least 1, not {top}")
+        form, value = only_form(request)
+        recognizer = None
+        if form == "sketch":
+            self._recognizer = recognizer = open_recognizer(self._recognizer, "--recognizer")
+        prepared = prepare(self.model, form, value, recognizer)
+        by_shape = by_shape and form == "sketch"
+        ledger, photos = self._snapshot()
+        with closing(ledger), storage_errors(self.path):
+            wanted = max(top, _SHAPE_CANDIDATES) if by_shape else top
+            [(slots, scores)] = self.model.rank([prepared.query], photos, wanted, codes_only)
+            with ledger.transaction():
+                paths = ledger.paths(slots.tolist())
+        explained = self._explain(prepared, photos.records[slots])
+        hits = [
+            Hit(os.fsdecode(path), score, why.matches, why.missing)
+            for path, score, why in zip(paths, scores.tolist(), explained, strict=True)
+            if path is not None  # a writer removed it a moment ago
+        ]
+        if by_shape and recognizer:
+            hits = _by_shape(hits, prepared, recognizer)[:top]
+        notes = [*prepared.notes, *self._unused_attributes(prepared, codes_only)]
+        return Answer(_label(request), hits, prepared.understood, notes)
+
+    def _explain(self, prepared: Prepared, records: Array) -> list[Explanation]:
+        reranker = self.model.steps.get("reranker")
+        if reranker is None or len(records) == 0:
+            return [Explanation()] * len(records)
+        return list(reranker.explain(prepared.query.meaning, records))
+
+    def _unused_attributes(self, prepared: Prepared, codes_only: bool) -> list[str]:
+        meaning, named = prepared.query.meaning, set()
+        if isinstance(meaning, TextQuery):
+            named = {attribute for thing in meaning.things for attribute in thing.attributes}
+        elif isinstance(meaning, Layout):
+            masks = zip(meaning.vocabulary.attributes, meaning.attribute_masks, strict=True)
+            named = {attribute for attribute, mask in masks if mask.any()}
+        unused = sorted(named - set(self.model.coded.attributes))
+        if not unused or (not codes_only and "reranker" in self.model.steps):
+            return []
+        return [f"This model's codes do not hold {', '.join(unused)}, so the order ignores that."]
+
+    def _snapshot(self) -> tuple[Ledger, Collection]:
+        """The committed photos, and the ledger that their slots belong to."""
+        with storage_errors(self.path):
+            while True:
+                folder = IndexFolder.open(self.path)
+                if folder.fingerprint != self._fingerprint:
+                    raise PhotoIndexError(
+                        f"{self.path}: was rebuilt with another model; open it again"
+                    )
+                try:
+                    return self._read(folder)
+                except (FileNotFoundError, sqlite3.OperationalError):
+                    if IndexFolder.open(self.path) == folder:  # else it was compacted under us
+                        raise
+
+    def _read(self, folder: IndexFolder) -> tuple[Ledger, Collection]:
+        ledger, mapped = Ledger(folder.data), self._mapped
+        try:
+            with ledger.transaction():
+                state = ledger.state()
+                if mapped is None or mapped[0] != state:
+                    self._mapped = mapped = (
+                        state,
+                        folder.columns.collection(state[0], ledger.live()),
+                    )
+        except BaseException:
+            ledger.close()
+            raise
+        return ledger, mapped[1]
+
+
+def _label(request: Mapping[str, Any]) -> Any:
+    """The query as the user wrote it, or just its form where it is an object in memory."""
+    form = next((key for key, value in request.items() if value is not None), None)
+    value = request.get("label", request.get(form or ""))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value if isinstance(value, str | dict) else form
+
+
+def _by_shape(hits: Sequence[Hit], prepared: Prepared, recognizer: Recognizer) -> list[Hit]:
+    from sketchseek.photo_index.shape import shape_likeness
+
+    def rescored(hit: Hit) -> Hit:
+        assert prepared.sketch is not None
+        box = hit.matches[0].box if hit.matches else (0, 0, 1, 1)
+        likeness = shape_likeness(recognizer, prepared.sketch, hit.path, box)
+        # Photos that hold the object stay ahead of those that may not.
+        return attrs.evolve(hit, score=(likeness + (not hit.partial)) / 2)
+
+    return sorted(parallel_map(rescored, hits), key=lambda hit: -hit.score)

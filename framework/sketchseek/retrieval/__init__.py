@@ -1,0 +1,1 @@
+"""photo, layout or text → layouts → semantic vectors → codes → ranked photos."""

@@ -1,0 +1,115 @@
+"""Rank a collection for queries. Experiments and indexes both search through this."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import attrs
+import numpy as np
+
+from sketchseek.components.base import Component, component
+from sketchseek.components.parameters import Count
+from sketchseek.data.arrays import Array
+from sketchseek.data.layout import Layout
+from sketchseek.data.text_query import TextQuery
+from sketchseek.errors import PluginError
+from sketchseek.retrieval.collection import Collection
+from sketchseek.runtime.threads import parallel_map
+
+
+@attrs.frozen(eq=False)
+class Query:
+    """A query of any form, ready to be hashed and verified.
+
+    Attributes
+    ----------
+    view : str
+        "image", "layout" or "text".
+    vectors : float array, (layouts, d)
+    meaning : TextQuery, Layout or None
+        What a reranker checks photos against.
+    objects : sequence of int
+        The objects that a text names, as positions in the vocabulary.
+    direction : float array, (d,), or None
+        What a text wants more of.
+    """
+
+    view: str
+    vectors: Array
+    meaning: TextQuery | Layout | None
+    objects: Sequence[int] = ()
+    direction: Array | None = None
+
+
+@component
+class Ranker(Component):
+    """Codes and held objects give a shortlist, which a reranker puts in order.
+
+    Parameters
+    ----------
+    shortlist : int
+        How many photos the codes put forward. For text, as many again come from the objects.
+    layouts : "nearest", "mean" or "decoded"
+        How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
+        codes, as in the paper, and "mean" by the code of their mean. "decoded" learns a ridge
+        regression from photos' codes back to their vectors, and searches with the code that
+        decodes to the most of what the text names.
+    """
+
+    shortlist: Count = 2000
+    layouts: Literal["nearest", "mean", "decoded"] = "nearest"
+
+    def fit(self, codes: Array, vectors: Array) -> Self:
+        """Learn from the codes and vectors of the training photos."""
+        if self.layouts == "decoded":
+            signs = np.unpackbits(codes, axis=1) * np.float32(2) - 1
+            damped = signs.T @ signs + len(signs) * np.eye(signs.shape[1], dtype=np.float32)
+            self.decoder_ = np.linalg.solve(damped, signs.T) @ (vectors - vectors.mean(axis=0))
+        return self
+
+    def codes(self, query: Query, hasher: Any) -> Array:
+        if self.layouts == "decoded" and query.direction is not None:
+            return np.packbits(self.decoder_ @ query.direction > 0)[None]
+        vectors = query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
+        return np.asarray(hasher.encode(vectors, query.view))
+
+    def rank(
+        self, queries: Sequence[Query], photos: Collection, hasher: Any, reranker: Any, top: int
+    ) -> list[tuple[Array, Array]]:
+        """The ids and scores of the ``top`` photos for each query, with ties in order of id.
+
+        With no reranker, a score is the share of bits that agree. With one, the shortlist has its
+        scores from 0 to 1, and any further photos follow with that share less 1.
+        """
+        wanted = top if reranker is None else max(top, self.shortlist)
+
+        def one(query: Query) -> tuple[Array, Array]:
+            distances, ids = photos.codes.search(self.codes(query, hasher), wanted)
+            ids, distances = _nearest_of_any(ids, distances, wanted)
+            agreement = 1 - distances / photos.codes.bits
+            if reranker is None or len(ids) == 0:
+                return ids, agreement
+            listed = np.sort(ids[: self.shortlist])
+            if query.objects:
+                listed = np.union1d(listed, photos.likeliest_to_hold(query.objects, self.shortlist))
+            scores = np.asarray(reranker.score(query.meaning, np.asarray(photos.records[listed])))
+            if scores.shape != listed.shape or not np.all((scores >= 0) & (scores <= 1)):
+                raise PluginError(f"{reranker!r} must give each record a score from 0 to 1")
+            order, rest = np.argsort(-scores, kind="stable"), ~np.isin(ids, listed)
+            return (
+                np.concatenate([listed[order], ids[rest]])[:top],
+                np.concatenate([scores[order], agreement[rest] - 1])[:top],
+            )
+
+        return parallel_map(one, queries)
+
+
+def _nearest_of_any(ids: Array, distances: Array, count: int) -> tuple[Array, Array]:
+    """Merge the neighbours of several codes, keeping each photo's smallest distance."""
+    if len(ids) == 1:
+        return ids[0], distances[0]
+    # No photo beyond the last neighbour of the luckiest code can be among the nearest.
+    within = distances <= distances[:, -1:].min(initial=np.iinfo(distances.dtype).max)
+    ids, distances = ids[within], distances[within]
+    order = np.lexsort((ids, distances))
+    firsts = order[np.sort(np.unique(ids[order], return_index=True)[1])[:count]]
+    return ids[firsts], distances[firsts]

@@ -1,0 +1,297 @@
+"""The model that turns photos into entries, and queries into something to search them with."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
+
+import attrs
+import numpy as np
+
+from sketchseek.components.retrieval import MAX_RECORD_BYTES
+from sketchseek.config.specs import ComponentSpec, Slot
+from sketchseek.data.arrays import Array
+from sketchseek.data.layout import Layout
+from sketchseek.data.scenes import Examples, Scene, SceneSet
+from sketchseek.data.text_query import TextQuery
+from sketchseek.data.vocabulary import Vocabulary
+from sketchseek.errors import ConfigError, InputError, PluginError
+from sketchseek.recognition.encoder import Encoder
+from sketchseek.retrieval.collection import Collection, Entries, as_doubts
+from sketchseek.retrieval.pairing import TextPairing
+from sketchseek.retrieval.ranking import Query, Ranker
+from sketchseek.retrieval.semantic import SemanticSpace
+from sketchseek.runtime.memo import Memo
+from sketchseek.runtime.progress import progress
+from sketchseek.runtime.threads import batches, blas_limits, parallel_map
+from sketchseek.store.model import Model
+
+
+@attrs.frozen(eq=False)
+class Seen:
+    """Photos as a model sees them. A model that works on raw features has no layouts."""
+
+    vectors: Array
+    layouts: Sequence[Layout] | None
+
+    @classmethod
+    def joined(cls, parts: Sequence["Seen"]) -> "Seen":
+        layouts = [layout for part in parts for layout in part.layouts or ()]
+        return cls(np.concatenate([part.vectors for part in parts]), layouts or None)
+
+
+@attrs.frozen
+class _Photos(Sequence[Array]):
+    scenes: Sequence[Scene]
+
+    def __len__(self) -> int:
+        return len(self.scenes)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [scene.photo() for scene in self.scenes[index]]
+        return self.scenes[index].photo()
+
+
+class Retriever(Model):
+    """A retrieval pipeline. Get one from ``sketchseek.train`` or ``Retriever.load``.
+
+    Photos are seen through the ``image`` converter, or else through a ``featurizer``. With neither,
+    experiments use their true label maps.
+
+    Attributes
+    ----------
+    coded : Vocabulary
+        What the training labels taught, and so what the codes hold.
+    vocabulary : Vocabulary
+        What a query can name: that, and the attributes that the image converter adds.
+    classes : list of str
+        The name of each value in the training set's label maps.
+    """
+
+    task = "retrieval"
+    slots: ClassVar[Mapping[str, Slot]] = {
+        "semantic": Slot(SemanticSpace),
+        "featurizer": Slot("featurizer"),
+        "quantizer": Slot("quantizer"),
+        "image": Slot("converter"),
+        "layout": Slot("converter"),
+        "text": Slot("converter"),
+        "pairing": Slot(TextPairing),
+        "hasher": Slot("hasher", required=True),
+        "reranker": Slot("reranker"),
+        "search": Slot(Ranker),
+    }
+    #: The steps on which the result of each stage of fitting depends, besides the objects.
+    STAGES: ClassVar[Mapping[str, tuple[str, ...]]] = {
+        "examples": (),
+        "image": ("featurizer", "quantizer", "image", "layout"),
+        "layout": ("semantic", "layout"),
+        "text": ("semantic", "text", "pairing"),
+        "reranker": ("image", "layout", "reranker"),
+        "hasher": tuple(step for step in slots if step not in ("reranker", "search")),
+        "search": tuple(step for step in slots if step != "reranker"),
+    }
+
+    @classmethod
+    def misfit(cls, steps: Mapping[str, ComponentSpec]) -> tuple[str, str] | None:
+        for step in ("image", "layout", "text"):
+            reads = getattr(steps[step].cls, "reads", step) if step in steps else step
+            if reads != step:
+                return step, f"{steps[step].name!r} converts {reads} queries, not {step}"
+        for step in ("image", "layout", "text", "reranker"):
+            if step in steps and "featurizer" in steps:
+                return step, "needs layouts, and a `featurizer` gives none; set one to null"
+        if "quantizer" in steps and "featurizer" not in steps:
+            return "quantizer", "needs a `featurizer`"
+        if not {"image", "featurizer", "layout"} & steps.keys():
+            return "hasher", "needs an `image` converter, a `featurizer` or a `layout` converter"
+        if (distance := getattr(steps["hasher"].cls, "distance", "hamming")) != "hamming":
+            return "hasher", f"compares codes by {distance!r}, and only 'hamming' can be searched"
+        return None
+
+    @property
+    def views(self) -> list[str]:
+        """The forms of query that it answers, starting with the form of the photos themselves."""
+        forms = {"image": ("image", "featurizer"), "layout": ("layout",), "text": ("text",)}
+        return [view for view, steps in forms.items() if any(step in self.steps for step in steps)]
+
+    def fit(self, data: SceneSet) -> Self:
+        shared = Memo()
+        self.fit_converters(data, shared)
+        self.fit_search(shared)
+        self.trained_on = data.description
+        return self
+
+    def fit_converters(self, data: SceneSet, shared: Memo) -> None:
+        """The first half of ``fit``, after which it can ``see`` photos."""
+        if len(data.train) < 2:
+            raise InputError(f"{data.description}: training needs at least two photos")
+        space, self.classes = self.steps["semantic"], list(data.classes)
+        examples = shared.get("examples", self.key("examples"), lambda: space.examples(data))
+        self.coded = self.vocabulary = examples.vocabulary
+        fits = {"image": self._fit_image, "layout": self._fit_layout, "text": self._fit_text}
+        seen = {view: self._fitted(view, shared, fits[view], examples) for view in self.views}
+        if "image" in seen:
+            seen["image"] = self.revectored("training", seen["image"], shared)
+        if layouts := seen[self.views[0]].layouts:
+            self.vocabulary = layouts[0].vocabulary
+        self._training = examples, seen
+
+    def fit_search(self, shared: Memo) -> None:
+        """The second half of ``fit``."""
+        examples, seen = self._training
+        del self._training
+        views = {view: own.vectors for view, own in seen.items()}
+        with progress(f"Fitting the hasher of {self.spec.name}"):
+            self._fitted("hasher", shared, self.steps["hasher"].fit, views)
+        photos, ranker = seen[self.views[0]], self.steps["search"]
+        if "text" in self.steps:
+            self._fitted("search", shared, lambda: ranker.fit(self.codes(photos), photos.vectors))
+        if reranker := self.steps.get("reranker"):
+            self._fitted("reranker", shared, reranker.fit, examples, photos.layouts)
+
+    def key(self, stage: str) -> Any:
+        """Equal for pipelines that can share a stage."""
+        return self.steps["semantic"].objects, self.spec.key(*self.STAGES[stage])
+
+    def revectored(self, name: str, seen: Seen, shared: Memo) -> Seen:
+        """Shared layouts, with the vectors of this pipeline's own semantic space."""
+        key = self.key("image"), self.spec.key("semantic")
+        return shared.get(
+            f"{name} vectors", key, lambda: self._seen(seen.layouts) if seen.layouts else seen
+        )
+
+    def _fitted(self, stage: str, shared: Memo, fit: Any, *arguments: Any) -> Any:
+        """Run a stage, or adopt the components and the result of a pipeline that already has."""
+        own = ("featurizer", "quantizer", "image") if stage == "image" else (stage,)
+        steps = {step: self.steps[step] for step in own if step in self.steps}
+        with blas_limits.at_most(1):  # ITQ would grow a difference in rounding into other codes
+            result, steps = shared.get(stage, self.key(stage), lambda: (fit(*arguments), steps))
+        self.steps.update(steps)
+        return result
+
+    def _fit_image(self, examples: Examples) -> Seen:
+        if "image" in self.steps:
+            return self._seen(self.steps["image"].fit_convert(examples))
+        self._encoder.fit(_Photos(examples.scenes))
+        return self.see(_Photos(examples.scenes), "Describing training photos")
+
+    def _fit_layout(self, examples: Examples) -> Seen:
+        self.steps["layout"].fit(examples)
+        return self.see_layouts(examples.layouts)
+
+    def _fit_text(self, examples: Examples) -> Seen:
+        converter, pairing = self.steps["text"].fit(examples), self.steps["pairing"]
+
+        def imagine(number: int) -> Array:
+            truth = examples.layouts[number]
+            descriptions = pairing.describe(truth, number)
+            layouts = [
+                one for text in descriptions for one in converter.convert(text, pairing.layouts)
+            ]
+            return np.asarray(self._vectors(layouts or [truth]).mean(axis=0))
+
+        numbers = range(len(examples.layouts))
+        return Seen(
+            np.stack(parallel_map(imagine, numbers, label="Pairing photos with text")), None
+        )
+
+    @property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.steps["featurizer"], self.steps.get("quantizer"))
+
+    def _vectors(self, layouts: Sequence[Layout]) -> Array:
+        vectors: Array = self.steps["semantic"].vectors(layouts, self.coded)
+        if not np.isfinite(vectors).all():
+            raise PluginError(f"a converter of {self.spec.name!r} gave masks that are not finite")
+        return vectors
+
+    def _seen(self, layouts: Sequence[Layout]) -> Seen:
+        parts = parallel_map(lambda rows: self._vectors(layouts[rows]), batches(len(layouts), 64))
+        return Seen(np.concatenate(parts), layouts)
+
+    def _require(self, view: str) -> None:
+        if view not in self.views:
+            raise ConfigError(
+                f"the pipeline {self.spec.name!r} has no `{view}` step; it takes "
+                f"{' and '.join(self.views)} queries"
+            )
+
+    def see(self, photos: Sequence[Array], label: str | None = None) -> Seen:
+        """Segment or describe uint8 RGB photos."""
+        self._require("image")
+        if "featurizer" in self.steps:
+            return Seen(self._encoder.encode(photos, label), None)
+        convert = self.steps["image"].convert
+        numbers = range(len(photos))
+        return self._seen(
+            parallel_map(lambda n: convert(photos[n])[0].compact(), numbers, label=label)
+        )
+
+    def see_scenes(self, scenes: Sequence[Scene]) -> Seen:
+        return self.see(_Photos(scenes), f"Reading photos for {self.spec.name}")
+
+    def see_layouts(self, layouts: Sequence[Layout]) -> Seen:
+        self._require("layout")
+        return self._seen([self.steps["layout"].convert(one)[0].compact() for one in layouts])
+
+    def records(self, seen: Seen) -> tuple[Array, Array]:
+        """The records and doubts of photos."""
+        if "reranker" not in self.steps or seen.layouts is None:
+            return np.empty((len(seen.vectors), 0), np.uint8), np.empty(
+                (len(seen.vectors), 0), np.uint8
+            )
+        reranker = self.steps["reranker"]
+        records, holdings = map(
+            np.stack, zip(*parallel_map(reranker.describe, seen.layouts), strict=True)
+        )
+        if records.dtype != np.uint8 or records.shape[1] > MAX_RECORD_BYTES:
+            raise PluginError(f"{reranker!r} must describe a photo in at most 1,024 uint8")
+        return records, as_doubts(holdings)
+
+    def codes(self, seen: Seen) -> Array:
+        encode, parts = self.steps["hasher"].encode, batches(len(seen.vectors), 256)
+        return np.concatenate(
+            parallel_map(lambda rows: encode(seen.vectors[rows], self.views[0]), parts)
+        )
+
+    def entries(self, seen: Seen) -> Entries:
+        return Entries(self.codes(seen), *self.records(seen))
+
+    def image_queries(self, seen: Seen) -> list[Query]:
+        """A photo asks for its objects in their places, and not for the colours that it shows."""
+        layouts: list[Layout | None] = [None] * len(seen.vectors)
+        if seen.layouts is not None:
+            layouts = [Layout(self.coded, one.masks[: len(self.coded)]) for one in seen.layouts]
+        return [Query("image", v[None], one) for v, one in zip(seen.vectors, layouts, strict=True)]
+
+    def layout_query(self, layout: Layout) -> Query:
+        return Query("layout", self.see_layouts([layout]).vectors, layout)
+
+    def parse(self, text: str) -> TextQuery:
+        self._require("text")
+        query: TextQuery = self.steps["text"].parse(text, self.vocabulary)
+        return query
+
+    def text_query(self, text: TextQuery) -> Query:
+        objects = sorted({self.vocabulary.objects.index(thing.object) for thing in text.things})
+        vectors = self._vectors(self.steps["text"].convert(text))
+        direction = self.steps["semantic"].direction(vectors, self.coded)
+        return Query("text", vectors, text, objects, direction)
+
+    def rank(
+        self, queries: Sequence[Query], photos: Collection, top: int, codes_only: bool = False
+    ) -> list[tuple[Array, Array]]:
+        """The ids and scores of the best photos for each query."""
+        ranker: Ranker = self.steps["search"]
+        reranker = None if codes_only else self.steps.get("reranker")
+        return ranker.rank(queries, photos, self.steps["hasher"], reranker, top)
+
+    def get_state(self) -> dict[str, Any]:
+        names = {"coded": attrs.asdict(self.coded), "all": attrs.asdict(self.vocabulary)}
+        return super().get_state() | {"names": names | {"classes": self.classes}}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        super().set_state(state)
+        names = state["names"]
+        self.coded, self.vocabulary = Vocabulary(**names["coded"]), Vocabulary(**names["all"])
+        self.classes = names["classes"]

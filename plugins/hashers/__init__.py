@@ -1,0 +1,1 @@
+"""Hashers: vectors to short codes."""

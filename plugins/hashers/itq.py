@@ -1,0 +1,30 @@
+"""PCA followed by iterative quantization."""
+
+from typing import Annotated
+
+import numpy as np
+
+from sketchseek import Array, Count, Range, component
+
+from .rotation import itq_rotation
+from .sample_space import principal_axes
+from .single_modal import SingleModalHasher
+
+
+@component
+class PrincipalITQ(SingleModalHasher):
+    """Principal components, rotated to lose the least by rounding (Gong and Lazebnik 2011).
+
+    Parameters
+    ----------
+    components : int or None
+        At most this many components are spread over the bits. By default, one for each bit.
+    """
+
+    components: Count | None = None
+    iterations: Annotated[int, Range(0)] = 50
+
+    def _learn(self, centred: Array) -> Array:
+        axes = principal_axes(centred, min(self.components or self.bits, self.bits))
+        rotation = itq_rotation(centred @ axes, self.bits, self.iterations, self.random_state)
+        return np.asarray(axes @ rotation)

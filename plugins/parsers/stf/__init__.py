@@ -1,0 +1,1 @@
+"""Semantic Texton Forests (Shotton, Johnson and Cipolla 2008)."""

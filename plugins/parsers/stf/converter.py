@@ -1,0 +1,140 @@
+"""image2semantic (Siddiquie 2014, 3.2)."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Self
+
+import attrs
+import numpy as np
+from PIL import Image
+
+from sketchseek import (
+    Array,
+    Count,
+    Examples,
+    ImageConverter,
+    Layout,
+    ParameterError,
+    Range,
+    Seed,
+    Share,
+    Vocabulary,
+    component,
+    coverage,
+    parallel_map,
+)
+
+from ..colours import COLOURS, colour_masks
+from .segmenter import Segmenter
+from .textons import CELL
+
+_MAX_COMBINATIONS = 48
+
+
+@component
+class SemanticTextonForest(ImageConverter):
+    """Segments photos with two-level Semantic Texton Forests (Shotton 2008; Siddiquie 2014, 3.2).
+
+    Unlabelled pixels are learned as a class of their own, so a photo need not be full of known
+    objects. Attribute masks get a second pair of forests. Basic colour names that the training set
+    has no masks for come straight from the pixels.
+
+    Parameters
+    ----------
+    size : int
+        Photos are scaled to this square. The layout has a cell for every 4 × 4 pixels.
+    texton_trees, texton_depth, patch, tests, thresholds : int
+        Level one: its trees, the side of its patch, and the candidates tried at each node.
+    counted_depth : int
+        The depth of the level-one nodes that level two counts in rectangles.
+    trees, depth, rectangle_tests, points : int
+        Level two: its trees, the candidates at each node, and the cells that shape each tree.
+    balance : float
+        0 gives calibrated probabilities, and 1 treats all classes as equally common.
+    """
+
+    size: Annotated[int, Range(32, 400)] = 200
+    texton_trees: Count = 5
+    texton_depth: Annotated[int, Range(1, 16)] = 10
+    patch: Annotated[int, Range(3, 31)] = 15
+    tests: Count = 400
+    thresholds: Count = 5
+    counted_depth: Annotated[int, Range(1, 8)] = 4
+    trees: Count = 32
+    depth: Annotated[int, Range(1, 24)] = 14
+    rectangle_tests: Count = 160
+    points: Count = 60_000
+    balance: Share = 0.0
+    random_state: Seed = 0
+
+    def check_params(self) -> None:
+        super().check_params()
+        if self.size % CELL:
+            raise ParameterError("size", f"must be a multiple of {CELL}, not {self.size}")
+
+    def fit(self, examples: Examples) -> Self:
+        self.fit_convert(examples)
+        return self
+
+    def fit_convert(self, examples: Examples) -> list[Layout]:
+        self.check_params()
+        scenes, cells = examples.scenes, self.size // CELL
+        pictures = np.stack(
+            parallel_map(lambda scene: self._square(scene.photo()), scenes, label="Reading photos")
+        )
+
+        def truth(layout: Layout) -> tuple[Array, Array]:
+            resized = attrs.evolve(layout, masks=coverage(layout.masks, cells))
+            return resized.labels().astype(np.int16), resized.attribute_masks > 0.5
+
+        labels, masks = map(np.stack, zip(*parallel_map(truth, examples.layouts), strict=True))
+        self.vocabulary_ = examples.vocabulary.with_attributes(COLOURS)
+        classes = len(examples.vocabulary.objects) + 1
+        segmenter, objects = Segmenter.fit(pictures, labels, classes, self)
+        self.segmenters_, held_out = [segmenter], [objects]
+        self.combinations_ = np.zeros((0, 0), np.float32)
+        if examples.vocabulary.attributes:
+            self.combinations_, labels = _as_classes(masks)
+            segmenter, attributes = Segmenter.fit(pictures, labels, len(self.combinations_), self)
+            self.segmenters_.append(segmenter)
+            held_out.append(attributes)
+        rows = zip(pictures, *held_out, strict=True)
+        return parallel_map(lambda row: self._layout(row[0], row[1:]), rows)
+
+    def convert(self, query: Array) -> list[Layout]:
+        picture = self._square(query)
+        return [self._layout(picture, [s.predict(picture) for s in self.segmenters_])]
+
+    def _square(self, photo: Array) -> Array:
+        return np.array(Image.fromarray(photo).resize((self.size,) * 2, Image.Resampling.BICUBIC))
+
+    def _layout(self, picture: Array, chances: Sequence[Array]) -> Layout:
+        objects, *learned = chances
+        attributes = [np.tensordot(self.combinations_.T, some, 1) for some in learned]
+        untrained = self.vocabulary_.attributes[self.combinations_.shape[1] :]
+        colours = colour_masks(picture, CELL)[[COLOURS.index(name) for name in untrained]]
+        masks = np.concatenate([objects[:-1], *attributes, colours], dtype=np.float16)
+        return Layout(self.vocabulary_, masks)
+
+    def get_state(self) -> dict[str, Any]:
+        return {
+            "vocabulary": attrs.asdict(self.vocabulary_),
+            "combinations": self.combinations_,
+            "segmenters": [segmenter.get_state() for segmenter in self.segmenters_],
+        }
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        self.vocabulary_ = Vocabulary(**state["vocabulary"])
+        self.combinations_ = state["combinations"]
+        self.segmenters_ = [Segmenter.from_state(part) for part in state["segmenters"]]
+
+
+def _as_classes(masks: Array) -> tuple[Array, Array]:
+    """A cell can have several attributes, so the common combinations become the classes."""
+    cells = np.moveaxis(masks, 1, -1)
+    packed = np.ascontiguousarray(np.packbits(cells, axis=-1))
+    keys = packed.view(f"V{packed.shape[-1]}").ravel()
+    _, firsts, inverse, counts = np.unique(keys, True, True, True)
+    found = cells.reshape(len(keys), -1)[firsts]
+    kept = found[np.argsort(-counts, kind="stable")[:_MAX_COMBINATIONS]]
+    nearest = (found[:, None] != kept).sum(axis=2).argmin(axis=1).astype(np.int16)
+    return kept.astype(np.float32), nearest[inverse].reshape(cells.shape[:-1])

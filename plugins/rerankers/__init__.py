@@ -1,0 +1,1 @@
+"""Rerankers: a closer look at a shortlist."""

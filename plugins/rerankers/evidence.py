@@ -1,0 +1,86 @@
+"""How far to believe the objects and regions of a predicted layout."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import attrs
+import numpy as np
+from scipy.special import expit
+
+from sketchseek import Array, Layout, Regions, find_regions, parallel_map
+
+from ..calibration import fit_logistic
+
+# Below this probability an object gets no region at all.
+_FAINTEST = 0.004
+
+
+@attrs.frozen(eq=False)
+class Evidence:
+    """Logistic models for each object, on the logs of a peak probability and an expected area.
+
+    A rare object seldom wins a pixel, so its regions are cut at half of its own peak, and the
+    models say what such a peak is worth.
+
+    Attributes
+    ----------
+    presence, realness : float arrays, (objects, 3)
+        For whether the photo holds the object, and whether one region is an instance of it.
+    """
+
+    presence: Array
+    realness: Array
+
+    @classmethod
+    def fit(cls, truths: Sequence[Layout], predicted: Sequence[Layout]) -> Self:
+        count = len(truths[0].vocabulary.objects)
+
+        def observe(number: int) -> tuple[Array, ...]:
+            true, (regions, overall) = find_regions(truths[number]), _proposals(predicted[number])
+            centres, boxes = regions.places[:, None, 4:], true.places
+            inside = (boxes[:, :2] - 0.05 <= centres) & (centres <= boxes[:, 2:4] + 0.05)
+            real = (inside.all(axis=2) & (regions.objects[:, None] == true.objects)).any(axis=1)
+            features = _features(regions.peaks, regions.areas)
+            return overall, np.isin(np.arange(count), true.objects), regions.objects, features, real
+
+        overall, held, *per_region = zip(*parallel_map(observe, range(len(truths))), strict=True)
+        objects, features, real = map(np.concatenate, per_region)
+        overall_by_object, held_by_object = np.stack(overall, axis=1), np.stack(held, axis=1)
+        start = [1.5, 0.5, 1.0]
+        presence = [
+            fit_logistic(x, y, start)
+            for x, y in zip(overall_by_object, held_by_object, strict=True)
+        ]
+        realness = [
+            fit_logistic(features[objects == o], real[objects == o], start) for o in range(count)
+        ]
+        return cls(np.array(presence), np.array(realness))
+
+    def weigh(self, layout: Layout) -> tuple[Regions, Array, Array]:
+        """Regions, most telling first; their confidences; and the probability of each object."""
+        regions, overall = _proposals(layout)
+        holdings = _logistic(self.presence, overall)
+        real = _logistic(self.realness[regions.objects], _features(regions.peaks, regions.areas))
+        best = np.full(len(holdings), 1e-12)
+        np.maximum.at(best, regions.objects, real)
+        # An object's best region carries the whole belief that the photo holds it.
+        standing = real / best[regions.objects]
+        confidences = holdings[regions.objects] * standing
+        order = np.argsort(-confidences * np.where(standing == 1, 8, 1), kind="stable")
+        return regions.subset(order), confidences[order], holdings
+
+
+def _proposals(layout: Layout) -> tuple[Regions, Array]:
+    layout = attrs.evolve(layout, masks=layout.masks.astype(np.float32))
+    cells = layout.object_masks.reshape(len(layout.object_masks), -1)
+    peaks = cells.max(axis=1)
+    regions = find_regions(layout, np.maximum(peaks / 2, _FAINTEST), min_area=0)
+    return regions, _features(peaks, cells.mean(axis=1))
+
+
+def _features(peaks: Array, areas: Array) -> Array:
+    return np.column_stack([np.log(peaks + 1e-3), np.log(areas / 0.01 + 1e-3)])
+
+
+def _logistic(weights: Array, features: Array) -> Array:
+    return np.asarray(expit((weights[:, :2] * features).sum(axis=1) + weights[:, 2]))

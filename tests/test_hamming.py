@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import faiss
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sketchseek import HammingIndex, InputError, threads
+from sketchseek.codes.planes import BLOCK, empty_blocks, from_block, to_block
+
+
+def random_codes(rng, count, width, density=0.5):
+    return np.packbits(rng.random((count, 8 * width)) < density, axis=1)
+
+
+def assert_exact(codes, queries, k):
+    every = np.bitwise_count(queries[:, None] ^ codes).sum(axis=2)
+    expected = np.argsort(every, axis=1, kind="stable")[:, :k]
+    distances, ids = HammingIndex(codes).search(queries, k)
+    np.testing.assert_array_equal(ids, expected)
+    np.testing.assert_array_equal(distances, np.take_along_axis(every, expected, axis=1))
+
+
+@given(
+    st.integers(0, 2 * BLOCK + 9),
+    st.integers(1, 70),
+    st.integers(1, 300),
+    st.tuples(*[st.sampled_from([0, 0.02, 0.5, 0.9, 1])] * 2),
+)
+def test_any_width_and_density_gives_the_exact_neighbours(count, width, k, densities):
+    rng = np.random.default_rng(count)
+    codes = random_codes(rng, count, width, densities[0])
+    assert_exact(codes, random_codes(rng, 3, width, densities[1]), k)
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 5])
+@pytest.mark.parametrize("queries", [1, 7, 300])
+def test_threads_break_ties_by_id_too(jobs, queries):
+    rng = np.random.default_rng(0)
+    with threads(jobs):
+        assert_exact(random_codes(rng, 2_000_000 // queries, 1), random_codes(rng, queries, 1), 50)
+
+
+def test_distances_match_faiss():
+    rng = np.random.default_rng(0)
+    codes, queries = random_codes(rng, 30_000, 32), random_codes(rng, 9, 32)
+    peer = faiss.IndexBinaryFlat(256)
+    peer.add(codes)
+    distances, ids = HammingIndex(codes).search(queries, 100)
+    np.testing.assert_array_equal(distances, peer.search(queries, 100)[0])
+    assert (distances.dtype, ids.dtype) == (np.int32, np.int64)
+
+
+def test_codes_that_only_get_nearer_and_strided_arrays():
+    codes = np.packbits(np.arange(512) >= np.arange(512).repeat(20)[:, None], axis=1)
+    assert_exact(np.asfortranarray(codes), codes[::-999], 30)
+
+
+def test_planes_hold_every_bit():
+    codes, [block] = random_codes(np.random.default_rng(0), 999, 5), empty_blocks(1, 40)
+    to_block(codes, block)
+    np.testing.assert_array_equal(from_block(block, 40)[:999], codes)
+
+
+@pytest.mark.parametrize(
+    ("queries", "k", "message"),
+    [
+        (np.zeros((1, 3), np.uint8), 1, "3 bytes, and the codes 4"),
+        (np.zeros((1, 4)), 1, "packed uint8"),
+        (np.zeros(4, np.uint8), 1, "shape"),
+        (np.zeros((1, 4), np.uint8), 0, "at least 1"),
+    ],
+)
+def test_bad_queries_are_refused(queries, k, message):
+    with pytest.raises(InputError, match=message):
+        HammingIndex(np.zeros((5, 4), np.uint8)).search(queries, k)
+
+
+def test_a_processor_with_no_vector_extensions_gives_the_same_answers():
+    code = "from tests.test_hamming import *; test_distances_match_faiss()"
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    root = Path(__file__).parent.parent
+    subprocess.run([sys.executable, "-c", code], env=os.environ | plain, cwd=root, check=True)
