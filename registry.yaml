@@ -65,7 +65,7 @@ pipelines:
   scene-paper:
     description: The same, with codes that keep small objects, so that text queries work.
     extends: scene-printed
-    semantic: {presence: 1.5}
+    semantic: {presence: 1.3}
     hasher: {components: 64}
     search: {layouts: decoded}
 

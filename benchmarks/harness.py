@@ -22,6 +22,7 @@ class Timing:
 
 def timed(call: Callable[[], Any], repeats: int = 3, warm_up: bool = True) -> Timing:
     """The median of several runs, after one that may compile and fill caches."""
+    time.sleep(0.2)  # the last contestant's threads may still be spinning
     if warm_up:
         call()
     seconds = []

@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 from skimage.color import rgb2lab
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import cross_val_predict
 
 import sketchseek
-from sketchseek import create
-from sketchseek_plugins.calibration import fit_logistic
+from sketchseek import create, fit_logistic
 from sketchseek_plugins.parsers.colours import COLOURS, colour_masks
+from sketchseek_plugins.parsers.stf.gradients import gradient_histograms
+from sketchseek_plugins.parsers.stf.image_prior import _RIDGES, _best_ridge
 from sketchseek_plugins.parsers.stf.lab import to_lab
 from sketchseek_plugins.parsers.stf.trees import CHILD, TEST, THRESHOLD, Growth, grow
 
@@ -92,6 +96,26 @@ def test_a_split_has_the_highest_information_gain():
         sum(s.sum() * entropy(np.bincount(labels[s])) for s in (v > 0, v == 0)) for v in values.T
     ]
     assert tree[0, TEST] == np.argmin(costs)
+
+
+def test_gradient_histograms_follow_the_direction_of_stripes():
+    y, x = np.mgrid[:80, :80]
+    for step in range(8):
+        angle = np.pi * step / 8
+        wave = 128 + 99 * np.sin((x * np.cos(angle) + y * np.sin(angle)) / 4)
+        found = gradient_histograms(np.dstack([wave] * 3).astype(np.uint8))
+        assert found.reshape(-1, 8).sum(axis=0).argmax() == step
+
+
+def test_the_priors_leave_one_out_errors_are_those_of_refitting():
+    points, targets = np.random.default_rng(0).normal(size=(2, 20, 3))
+    kernel = rbf_kernel(points)
+    refits = [
+        targets
+        - cross_val_predict(KernelRidge(ridge, kernel="precomputed"), kernel, targets, cv=20)
+        for ridge in _RIDGES
+    ]
+    np.testing.assert_allclose(_best_ridge(kernel, targets)[1], min(refits, key=np.linalg.norm))
 
 
 def test_unseen_scenes_are_segmented_with_their_attributes(retriever, scenes):

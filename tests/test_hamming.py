@@ -64,6 +64,10 @@ def test_planes_hold_every_bit():
     codes, [block] = random_codes(np.random.default_rng(0), 999, 5), empty_blocks(1, 40)
     to_block(codes, block)
     np.testing.assert_array_equal(from_block(block, 40)[:999], codes)
+    ids = np.array([998, 0, 64])
+    np.testing.assert_array_equal(
+        HammingIndex(codes).unpacked(ids), np.unpackbits(codes[ids], axis=1)
+    )
 
 
 @pytest.mark.parametrize(

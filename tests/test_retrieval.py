@@ -68,6 +68,12 @@ def test_the_papers_rule_ranks_by_the_nearest_layout(retriever, entries, monkeyp
     np.testing.assert_allclose(scores, 1 - nearest[ids] / 256)
 
 
+def test_decoded_codes_find_the_objects_that_a_text_names(retriever, scenes, entries):
+    [relevant] = [case.relevant for case in scenes.texts if case.text == "a blue car and a tree"]
+    ids, _ = search(retriever, entries, "a blue car and a tree", 50, codes_only=True)
+    assert np.mean([scenes.database[i].name in relevant for i in ids]) > 2 * len(relevant) / 1000
+
+
 def test_beyond_a_short_shortlist_the_codes_keep_the_order(retriever, entries, monkeypatch):
     monkeypatch.setattr(retriever.steps["search"], "shortlist", 20)
     ids, scores = search(retriever, entries, "a red house", 5000)

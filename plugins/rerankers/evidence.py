@@ -7,9 +7,7 @@ import attrs
 import numpy as np
 from scipy.special import expit
 
-from sketchseek import Array, Layout, Regions, find_regions, parallel_map
-
-from ..calibration import fit_logistic
+from sketchseek import Array, Layout, Regions, find_regions, fit_logistic, parallel_map
 
 # Below this probability an object gets no region at all.
 _FAINTEST = 0.004

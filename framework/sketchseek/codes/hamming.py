@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sketchseek.codes.nearest import best_of
-from sketchseek.codes.planes import BLOCK, block_count, empty_blocks, to_block, to_flags
+from sketchseek.codes.planes import BLOCK, bits_of, block_count, empty_blocks, to_block, to_flags
 from sketchseek.codes.scan import plan_queries, scan
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError
@@ -51,6 +51,12 @@ class HammingIndex:
 
     def __len__(self) -> int:
         return self._count
+
+    def unpacked(self, ids: Array) -> Array:
+        """The bits of some codes, ``(len(ids), bits)``."""
+        if len(ids) and not 0 <= ids.min() <= ids.max() < BLOCK * len(self._blocks):
+            raise InputError("the ids are not all in the index")
+        return bits_of(self._blocks, self.bits, np.array(ids, np.int64))
 
     def search(self, queries: ArrayLike, k: int) -> tuple[Array, Array]:
         """The int32 distances and int64 ids of each query's k nearest codes, nearest first.

@@ -46,7 +46,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 def _load(_: Any, words: Any, index: Any) -> Any:
-    """The vector at ``words[index:]``, in contiguous uint64 or in registers. Bounds are unchecked."""
+    """The vector at ``words[index:]``, in contiguous uint64 or registers. Bounds are unchecked."""
     return _LANES(words, index), lambda *call: call[1].load(_address(*call), align=8)
 
 

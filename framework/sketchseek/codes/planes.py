@@ -47,6 +47,19 @@ def from_block(block: Array, bits: int) -> Array:
     return np.packbits(np.ascontiguousarray(flags.T), axis=1, bitorder="little")
 
 
+@kernel
+def bits_of(blocks: Array, bits: int, ids: Array) -> Array:
+    """The codes with these ids, in the order of ``numpy.unpackbits``."""
+    out = np.empty((len(ids), bits), np.uint8)
+    for row in range(len(ids)):
+        block, slot = divmod(ids[row], BLOCK)
+        for plane in range(bits):
+            out[row, plane ^ 7] = blocks[block, plane, slot >> 6] >> np.uint64(
+                slot & 63
+            ) & np.uint64(1)
+    return out
+
+
 def to_flags(chosen: Array) -> Array:
     """One bit for each code, as ``(blocks, PLANE_WORDS)`` uint64."""
     flags = np.zeros((block_count(len(chosen)), PLANE_WORDS), np.uint64)

@@ -164,25 +164,25 @@ def _lines_read(offsets: Array, terms: Array, bits: int, planes: int) -> Array:
     return 8 * np.flatnonzero(is_read)
 
 
-# Two bits x and y of equal weight travel as the pair (x, x ^ y). Adding two such pairs to a digit
-# then takes 8 operations, where two full adders take 10.
+@kernel(inline=True)
+def _full_add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    """The carry and the sum."""
+    odd = b ^ c
+    return (b & c) | (odd & a), odd ^ a
 
 
 @kernel(inline=True)
-def _add_pairs(digit: Any, first: Any, second: Any) -> tuple[Any, Any]:
-    """The new digit, and the pair of carries."""
-    between, first_mixed = digit ^ first[1], first[1] | (first[0] ^ digit)
-    second_mixed = (second[1] ^ repeat(-1)) & (second[0] ^ between)
-    return between ^ second[1], (first_mixed ^ between, first_mixed ^ second_mixed)
-
-
-@kernel(inline=True)
-def _add_four(ones: Any, words: Array, start: int, offsets: Array, query: int, at: int) -> Any:
+def _add_four(
+    ones: Any, twos: Any, words: Array, start: int, offsets: Array, query: int, at: int
+) -> Any:
     a = load(words, start + offsets[query, np.uint64(at)])
     b = load(words, start + offsets[query, np.uint64(at + 1)])
-    c = load(words, start + offsets[query, np.uint64(at + 2)])
-    d = load(words, start + offsets[query, np.uint64(at + 3)])
-    return _add_pairs(ones, (a, a ^ b), (c, c ^ d))
+    first, ones = _full_add(ones, a, b)
+    a = load(words, start + offsets[query, np.uint64(at + 2)])
+    b = load(words, start + offsets[query, np.uint64(at + 3)])
+    second, ones = _full_add(ones, a, b)
+    fours, twos = _full_add(twos, first, second)
+    return fours, twos, ones
 
 
 @kernel(inline=True)
@@ -190,15 +190,15 @@ def _add_group(sums: Any, words: Array, start: int, offsets: Array, query: int, 
     """Add twice each of 16 planes to digits 1 to 4 of the sums, and give the carry."""
     ones, twos = load(sums, WORDS), load(sums, 2 * WORDS)
     fours, eights, at = load(sums, 3 * WORDS), load(sums, 4 * WORDS), _GROUP * group
-    ones, a = _add_four(ones, words, start, offsets, query, at)
-    ones, b = _add_four(ones, words, start, offsets, query, at + 4)
-    twos, first = _add_pairs(twos, a, b)
-    ones, a = _add_four(ones, words, start, offsets, query, at + 8)
-    ones, b = _add_four(ones, words, start, offsets, query, at + 12)
-    twos, second = _add_pairs(twos, a, b)
-    fours, (one, odd) = _add_pairs(fours, first, second)
+    a, twos, ones = _add_four(ones, twos, words, start, offsets, query, at)
+    b, twos, ones = _add_four(ones, twos, words, start, offsets, query, at + 4)
+    first, fours = _full_add(fours, a, b)
+    a, twos, ones = _add_four(ones, twos, words, start, offsets, query, at + 8)
+    b, twos, ones = _add_four(ones, twos, words, start, offsets, query, at + 12)
+    second, fours = _full_add(fours, a, b)
+    carry, eights = _full_add(eights, first, second)
     store(sums, WORDS, ones)
     store(sums, 2 * WORDS, twos)
     store(sums, 3 * WORDS, fours)
-    store(sums, 4 * WORDS, eights ^ odd)
-    return (odd | (one ^ eights)) ^ eights ^ odd
+    store(sums, 4 * WORDS, eights)
+    return carry

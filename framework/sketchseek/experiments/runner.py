@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ def execute(plan: Plan) -> Results:
         lambda: defaultdict(list)
     )
     notes: dict[Cell, str] = {}
-    pictures: defaultdict[Part, dict[str, bytes]] = defaultdict(dict)
+    pictures: defaultdict[Part, dict[str, Callable[[], bytes]]] = defaultdict(dict)
     for (dataset, task), cells in groups.items():
         data = loaded.pop((dataset, task))
         for outcome in task.evaluate(cells, data):
@@ -58,8 +58,8 @@ def execute(plan: Plan) -> Results:
                 notes[outcome.cell] = f"{data.description}; {outcome.note}"
                 for label, value in _measure(outcome.rankings, part.metrics):
                     values[outcome.cell][label].append(value)
-            elif outcome.name in part.pictures and outcome.name not in pictures[part]:
-                pictures[part][outcome.name] = outcome.draw()
+            elif outcome.name in part.pictures:  # the last cell to offer one is drawn
+                pictures[part][outcome.name] = outcome.draw
 
     parts = [
         PartResults(
@@ -70,7 +70,7 @@ def execute(plan: Plan) -> Results:
                 for metric, folds in values[cell].items()
             ],
             list(dict.fromkeys(notes[cell] for cell in part.cells if cell in notes)),
-            pictures[part],
+            {name: draw() for name, draw in pictures[part].items()},
         )
         for part in plan.parts
     ]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sketchseek.data.layout import Layout
-from sketchseek.data.scenes import SceneSet
+from sketchseek.data.scenes import VOID, SceneSet
 from sketchseek.data.text_query import TextQuery
+from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.experiments.png import as_png
 
 if TYPE_CHECKING:
@@ -41,10 +42,22 @@ def generated_layouts(texts: Mapping[str, TextQuery], converter: Any) -> Callabl
         sheet = _Sheet(chosen, _COLUMNS)
         for row, text in enumerate(chosen):
             for column, layout in enumerate(converter.convert(texts[text], _COLUMNS)):
-                sheet.show(row, column, layout)
+                sheet.show(row, column, _by_thing(layout))
         return sheet.png()
 
     return draw
+
+
+def _by_thing(layout: Layout) -> Layout:
+    """With "red car" and "yellow car" as separate objects, so that they get their own colours."""
+    labels, names = layout.labels(), layout.vocabulary
+    words = np.array([*names.objects, VOID], object)[labels]
+    for attribute, mask in zip(names.attributes, layout.attribute_masks, strict=True):
+        where = (mask > 0.5) & (words != VOID)
+        words[where] = f"{attribute} " + words[where]
+    found, values = np.unique(words, return_inverse=True)
+    things = Vocabulary(found[found != VOID])
+    return Layout.from_labels(values.reshape(labels.shape), found.tolist(), things, len(labels))
 
 
 def _spread(count: int, wanted: int) -> list[int]:

@@ -35,7 +35,7 @@ def _copy(folder: IndexFolder, old: Ledger, fresh: IndexFolder, new: Ledger) -> 
         for block in range(block_count(slots)):
             if photos := old.photos_in(block):
                 rows = [slot % BLOCK for slot, _ in photos]
-                columns = attrs.astuple(folder.columns.read_block(slots, block), recurse=False)
+                columns = folder.columns.read_block(slots, block).columns
                 fresh.columns.append(new.state()[0], Entries(*(column[rows] for column in columns)))
                 new.add([photo for _, photo in photos])
             advance()

@@ -12,14 +12,15 @@ import attrs
 import numpy as np
 
 from sketchseek.data.arrays import Array
-from sketchseek.errors import InputError, PhotoIndexError
+from sketchseek.errors import InputError, ModelError, PhotoIndexError
 from sketchseek.photo_index.compaction import compact_if_wasteful
 from sketchseek.photo_index.folder import IndexFolder, fingerprint, storage_errors, writer_lock
 from sketchseek.photo_index.ledger import Ledger, Photo
 from sketchseek.readers.images import IMAGE_SUFFIXES
 from sketchseek.readers.photos import decode_photo
 from sketchseek.readers.source import File, is_hidden, walk
-from sketchseek.retrieval.retriever import Retriever, Seen
+from sketchseek.retrieval.collection import Entries
+from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import parallel_map, thread_count
 
@@ -73,6 +74,8 @@ class _Candidate:
 def update_index(source: Path, path: Path, model: Path | None) -> IndexSummary:
     if not source.is_dir():
         raise InputError(f"{source}: no such folder. The index is unchanged.")
+    if model is not None and not model.is_file():
+        raise ModelError(f"{model}: no such model file; `sketchseek train` makes one")
     source = source.resolve()
     if next(_photo_files(source, []), None) is None:
         raise InputError(f"{source}: holds no photos. The index is unchanged.")
@@ -192,19 +195,17 @@ class _Update:
         return False
 
     def _commit(
-        self, candidates: Sequence[_Candidate], outcomes: Sequence[Seen | InputError]
+        self, candidates: Sequence[_Candidate], outcomes: Sequence[Entries | InputError]
     ) -> None:
         """The entries reach the disk before the ledger says that they are there."""
-        seen = [outcome for outcome in outcomes if isinstance(outcome, Seen)]
+        seen = [outcome for outcome in outcomes if isinstance(outcome, Entries)]
         if seen:
-            self.folder.columns.append(
-                self.ledger.state()[0], self.model.entries(Seen.joined(seen))
-            )
+            self.folder.columns.append(self.ledger.state()[0], Entries.joined(seen))
         added = []
         with self.ledger.transaction():
             self.ledger.remove([candidate.old[0] for candidate in candidates if candidate.old])
             for candidate, outcome in zip(candidates, outcomes, strict=True):
-                if isinstance(outcome, Seen):
+                if isinstance(outcome, Entries):
                     added.append(candidate.photo)
                     self.summary.changed += candidate.old is not None
                     self.summary.added += candidate.old is None
@@ -263,7 +264,7 @@ class _NotAPhoto(InputError):
     """The bytes were read, so trying again would fail again."""
 
 
-def _look(model: Retriever, file: File) -> Seen | InputError:
+def _look(model: Retriever, file: File) -> Entries | InputError:
     try:
         content = file.read_bytes()
     except InputError as error:
@@ -272,7 +273,8 @@ def _look(model: Retriever, file: File) -> Seen | InputError:
         photo = decode_photo(content)
     except InputError as error:
         return _NotAPhoto(str(error))
-    return model.see([photo])
+    # One at a time, so that a photo's entry cannot depend on which others were in its batch.
+    return model.entries(model.see([photo]))
 
 
 def _reason(file: File, error: InputError) -> str:

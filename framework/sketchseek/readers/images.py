@@ -28,6 +28,6 @@ def decode_image(content: bytes, at_least: int | None = None) -> Image.Image:
         raise InputError(problem) from error
     except Image.DecompressionBombError as error:
         raise InputError(f"has more than the limit of {MAX_PIXELS:,} pixels") from error
-    except (OSError, SyntaxError, ValueError) as error:
+    except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise InputError(f"is a damaged picture: {error}") from error
     return image

@@ -30,6 +30,14 @@ class Entries:
     records: Array
     doubts: Array
 
+    @property
+    def columns(self) -> tuple[Array, Array, Array]:
+        return self.codes, self.records, self.doubts
+
+    @classmethod
+    def joined(cls, parts: Sequence["Entries"]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part.columns for part in parts), strict=True)))
+
 
 def as_doubts(holdings: Array) -> Array:
     steps = -_DOUBT_STEPS * np.log(np.clip(holdings, 1e-9, 1))

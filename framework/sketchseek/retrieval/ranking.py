@@ -1,6 +1,6 @@
 """Rank a collection for queries. Experiments and indexes both search through this."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Self
 
 import attrs
@@ -13,6 +13,7 @@ from sketchseek.data.layout import Layout
 from sketchseek.data.text_query import TextQuery
 from sketchseek.errors import PluginError
 from sketchseek.retrieval.collection import Collection
+from sketchseek.retrieval.decoding import CodeDecoder, chances
 from sketchseek.runtime.threads import parallel_map
 
 
@@ -29,15 +30,15 @@ class Query:
         What a reranker checks photos against.
     objects : sequence of int
         The objects that a text names, as positions in the vocabulary.
-    direction : float array, (d,), or None
-        What a text wants more of.
+    masks : float array, (masks, cells), or None
+        The mean of a text's layouts.
     """
 
     view: str
     vectors: Array
     meaning: TextQuery | Layout | None
     objects: Sequence[int] = ()
-    direction: Array | None = None
+    masks: Array | None = None
 
 
 @component
@@ -50,42 +51,56 @@ class Ranker(Component):
         How many photos the codes put forward. For text, as many again come from the objects.
     layouts : "nearest", "mean" or "decoded"
         How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
-        codes, as in the paper, and "mean" by the code of their mean. "decoded" learns a ridge
-        regression from photos' codes back to their vectors, and searches with the code that
-        decodes to the most of what the text names.
+        codes, as in the paper, and "mean" by the code of their mean. "decoded" learns to read
+        from a photo's code the chance that it holds each object, and ranks by that.
     """
 
     shortlist: Count = 2000
     layouts: Literal["nearest", "mean", "decoded"] = "nearest"
 
-    def fit(self, codes: Array, vectors: Array) -> Self:
-        """Learn from the codes and vectors of the training photos."""
-        if self.layouts == "decoded":
-            signs = np.unpackbits(codes, axis=1) * np.float32(2) - 1
-            damped = signs.T @ signs + len(signs) * np.eye(signs.shape[1], dtype=np.float32)
-            self.decoder_ = np.linalg.solve(damped, signs.T) @ (vectors - vectors.mean(axis=0))
+    def fit(self, codes: Array, masks: Array, held: Array) -> Self:
+        """Learn from the training photos, as :meth:`CodeDecoder.fit` does."""
+        self.decoder_ = CodeDecoder.fit(codes, masks, held)
         return self
 
-    def codes(self, query: Query, hasher: Any) -> Array:
-        if self.layouts == "decoded" and query.direction is not None:
-            return np.packbits(self.decoder_ @ query.direction > 0)[None]
-        vectors = query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
-        return np.asarray(hasher.encode(vectors, query.view))
+    def get_state(self) -> dict[str, Any]:
+        return attrs.asdict(self.decoder_) if hasattr(self, "decoder_") else {}
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        if state:
+            self.decoder_ = CodeDecoder(**state)
+
+    def _by_codes(
+        self, query: Query, photos: Collection, hasher: Any, count: int
+    ) -> tuple[Array, Array]:
+        """The nearest photos' ids, and scores from 0 to 1."""
+        if self.layouts != "decoded" or query.masks is None:
+            vectors = (
+                query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
+            )
+            distances, ids = photos.codes.search(hasher.encode(vectors, query.view), count)
+            ids, distances = _nearest_of_any(ids, distances, count)
+            return ids, 1 - distances / photos.codes.bits
+        # The code that raises the terms most finds the candidates, and the terms then order them.
+        weights, offsets = self.decoder_.terms(query.masks)
+        code = np.packbits(weights.sum(axis=0) > 0)
+        _, [ids] = photos.codes.search(code[None], max(count, self.shortlist))
+        scores = chances(photos.codes.unpacked(ids), weights, offsets)
+        order = np.lexsort((ids, -scores))[:count]
+        return ids[order], scores[order]
 
     def rank(
         self, queries: Sequence[Query], photos: Collection, hasher: Any, reranker: Any, top: int
     ) -> list[tuple[Array, Array]]:
         """The ids and scores of the ``top`` photos for each query, with ties in order of id.
 
-        With no reranker, a score is the share of bits that agree. With one, the shortlist has its
-        scores from 0 to 1, and any further photos follow with that share less 1.
+        Codes score the share of bits that agree, or their decoded chance. With a reranker, the
+        shortlist has its scores from 0 to 1, and further photos follow with the codes' less 1.
         """
         wanted = top if reranker is None else max(top, self.shortlist)
 
         def one(query: Query) -> tuple[Array, Array]:
-            distances, ids = photos.codes.search(self.codes(query, hasher), wanted)
-            ids, distances = _nearest_of_any(ids, distances, wanted)
-            agreement = 1 - distances / photos.codes.bits
+            ids, agreement = self._by_codes(query, photos, hasher, wanted)
             if reranker is None or len(ids) == 0:
                 return ids, agreement
             listed = np.sort(ids[: self.shortlist])

@@ -10,6 +10,7 @@ from sketchseek.components.retrieval import MAX_RECORD_BYTES
 from sketchseek.config.specs import ComponentSpec, Slot
 from sketchseek.data.arrays import Array
 from sketchseek.data.layout import Layout
+from sketchseek.data.regions import PRESENT_AREA
 from sketchseek.data.scenes import Examples, Scene, SceneSet
 from sketchseek.data.text_query import TextQuery
 from sketchseek.data.vocabulary import Vocabulary
@@ -31,11 +32,6 @@ class Seen:
 
     vectors: Array
     layouts: Sequence[Layout] | None
-
-    @classmethod
-    def joined(cls, parts: Sequence["Seen"]) -> "Seen":
-        layouts = [layout for part in parts for layout in part.layouts or ()]
-        return cls(np.concatenate([part.vectors for part in parts]), layouts or None)
 
 
 @attrs.frozen
@@ -143,9 +139,9 @@ class Retriever(Model):
         views = {view: own.vectors for view, own in seen.items()}
         with progress(f"Fitting the hasher of {self.spec.name}"):
             self._fitted("hasher", shared, self.steps["hasher"].fit, views)
-        photos, ranker = seen[self.views[0]], self.steps["search"]
-        if "text" in self.steps:
-            self._fitted("search", shared, lambda: ranker.fit(self.codes(photos), photos.vectors))
+        photos = seen[self.views[0]]
+        if "text" in self.steps and self.steps["search"].layouts == "decoded":
+            self._fitted("search", shared, self._fit_ranker, examples, photos)
         if reranker := self.steps.get("reranker"):
             self._fitted("reranker", shared, reranker.fit, examples, photos.layouts)
 
@@ -194,6 +190,11 @@ class Retriever(Model):
         return Seen(
             np.stack(parallel_map(imagine, numbers, label="Pairing photos with text")), None
         )
+
+    def _fit_ranker(self, examples: Examples, photos: Seen) -> None:
+        areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.layouts)
+        masks = self.steps["semantic"].masks(photos.vectors, self.coded)
+        self.steps["search"].fit(self.codes(photos), masks, np.array(areas) >= PRESENT_AREA)
 
     @property
     def _encoder(self) -> Encoder:
@@ -275,8 +276,8 @@ class Retriever(Model):
     def text_query(self, text: TextQuery) -> Query:
         objects = sorted({self.vocabulary.objects.index(thing.object) for thing in text.things})
         vectors = self._vectors(self.steps["text"].convert(text))
-        direction = self.steps["semantic"].direction(vectors, self.coded)
-        return Query("text", vectors, text, objects, direction)
+        masks = self.steps["semantic"].masks(vectors, self.coded).mean(axis=0)
+        return Query("text", vectors, text, objects, masks)
 
     def rank(
         self, queries: Sequence[Query], photos: Collection, top: int, codes_only: bool = False

@@ -15,8 +15,10 @@ from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import InputError
 from sketchseek.runtime.threads import parallel_map
 
-# How much it matters where a text's objects are, beside their being there at all.
-_PLACE_WEIGHT = 0.05
+
+def presences(masks: Array) -> Array:
+    """From each mask's peak. The log lets the faint peaks of rare objects count."""
+    return np.asarray(np.log1p(300 * np.maximum(masks.max(axis=-1), 0)))
 
 
 @component
@@ -28,7 +30,7 @@ class SemanticSpace(Component):
     objects : int or None
         Keep only this many classes: those present in the most training photos.
     presence : float
-        If above 0, the vector ends with one value for each mask, ``presence · log(1 + 50 peak)``.
+        If above 0, the vector ends with one value for each mask, ``presence · log(1 + 300 peak)``.
         Small objects cover too few cells to survive hashing without it. The paper has none.
     """
 
@@ -57,17 +59,10 @@ class SemanticSpace(Component):
         cells = masks.reshape(len(masks), -1)
         if not self.presence:
             return cells
-        peaks = np.maximum(masks.max(axis=(2, 3)), 0)
-        return np.hstack([cells, np.float32(self.presence) * np.log1p(50 * peaks)])
+        present = presences(self.masks(cells, vocabulary))
+        return np.hstack([cells, np.float32(self.presence) * present])
 
-    def direction(self, vectors: Array, vocabulary: Vocabulary) -> Array:
-        """What a text wants more of, from the vectors of its layouts.
-
-        Each mask that it names counts the same, however small, and the others count nothing: a
-        text does not say that there is no sky.
-        """
-        masks = vectors.mean(axis=0)[: len(vocabulary) * self.grid**2].reshape(len(vocabulary), -1)
-        places = masks / np.maximum(np.linalg.norm(masks, axis=1, keepdims=True), np.float32(1e-6))
-        if not self.presence:
-            return np.asarray(places.ravel())
-        return np.concatenate([_PLACE_WEIGHT * places.ravel(), masks.any(axis=1)])
+    def masks(self, vectors: Array, vocabulary: Vocabulary) -> Array:
+        """The masks in vectors, ``(n, masks, cells)``."""
+        count = len(vocabulary)
+        return vectors[:, : count * self.grid**2].reshape(len(vectors), count, -1)

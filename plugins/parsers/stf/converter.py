@@ -48,6 +48,8 @@ class SemanticTextonForest(ImageConverter):
         The depth of the level-one nodes that level two counts in rectangles.
     trees, depth, rectangle_tests, points : int
         Level two: its trees, the candidates at each node, and the cells that shape each tree.
+    gradients : bool
+        Give the image-level prior gradient histograms beside the bag of textons. Shotton has none.
     balance : float
         0 gives calibrated probabilities, and 1 treats all classes as equally common.
     """
@@ -63,6 +65,7 @@ class SemanticTextonForest(ImageConverter):
     depth: Annotated[int, Range(1, 24)] = 14
     rectangle_tests: Count = 160
     points: Count = 60_000
+    gradients: bool = True
     balance: Share = 0.0
     random_state: Seed = 0
 

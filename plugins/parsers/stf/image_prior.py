@@ -1,53 +1,100 @@
-"""The image-level prior: which classes a whole photo holds, from its bag of textons."""
+"""The image-level prior: which classes a whole photo holds, and roughly where."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import attrs
 import numpy as np
-from scipy.special import expit
 
-from sketchseek import Array
+from sketchseek import Array, coverage, parallel_map
 
-from ...calibration import fit_logistic
-
-_RIDGES = np.logspace(-3, 1, 9)
+_SIDE = 5
+_MAX_EXAMPLES = 2000
+_RIDGES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+# Of the texton bags in the kernel, where there are gradient histograms beside them.
+_SHARES = (0.35, 0.7)
 
 
 @attrs.frozen(eq=False)
 class ImagePrior:
-    """Kernel ridge regression on square-rooted bags, scaled to probabilities.
+    """Gaussian-kernel ridge regression from a photo's histograms to its coarse class maps.
 
-    Shotton et al. use an SVM with a pyramid match kernel. Ridge regression has exact leave-one-out
-    answers, which choose its strength, calibrate it, and stand in for it on the training photos.
+    Shotton et al. use an SVM. Ridge regression has exact leave-one-out answers, which choose its
+    settings and stand in for it on the training photos. An answer is ``(classes, 26)``: whether the
+    photo holds each class, and then its share of each cell of a 5 × 5 grid.
     """
 
+    mean: Array
     scales: Array
-    weights: Array
-    offsets: Array
+    examples: Array
+    norms: Array
+    duals: Array
+    average: Array
 
     @classmethod
-    def fit(cls, bags: Array, holds: Array) -> tuple[Self, Array]:
-        """The prior, and its leave-one-out probabilities for the ``(n, classes)`` truths."""
-        roots = np.sqrt(bags)
-        # Halfway to standardising, so that rare, telling textons count without drowning the rest.
-        scales = (roots.std(axis=0) + np.float32(1e-3)) ** np.float32(-0.5)
-        mean = roots.mean(axis=0) * scales
-        features, targets = roots * scales - mean, holds - holds.mean(axis=0)
-        spectrum, basis = np.linalg.eigh((features @ features.T).astype(np.float64))
-        spectrum = np.maximum(spectrum, 0)
+    def fit(
+        cls, histograms: Sequence[Sequence[Array]], labels: Array, classes: int
+    ) -> tuple[Self, Array]:
+        """The prior, and a held-out answer for each photo, which has one or two histograms."""
+        every = -(-len(labels) // _MAX_EXAMPLES)
+        truths = np.array(parallel_map(lambda one: _truth(one, classes), labels[::every]))
+        average = truths.mean(axis=0)
+        targets = (truths - average).reshape(len(truths), -1)
+        groups = [np.sqrt(group) for group in zip(*histograms[::every], strict=True)]
+        mean = np.concatenate([group.mean(axis=0) for group in groups])
+        # Halfway to standardising, so that rare, telling bins count without drowning the rest.
+        spreads = [group.std(axis=0) + np.float32(1e-3) for group in groups]
 
-        def solve(ridge: float) -> tuple[Array, Array]:
-            inverse = 1 / (spectrum + ridge * spectrum.mean() + 1e-9)
-            duals = basis @ (inverse[:, None] * (basis.T @ targets))
-            leverage = basis**2 @ (spectrum * inverse) + 1 / len(bags)
-            residuals = targets - basis @ (spectrum[:, None] * (basis.T @ duals))
-            return duals, targets - residuals / np.maximum(1 - leverage, 1e-6)[:, None]
+        def attempt(share: float) -> tuple[float, Self, Array]:
+            parts = zip(spreads, (share, 1 - share), strict=False)
+            scales = np.concatenate([np.sqrt(part / (2 * s * s.sum())) for s, part in parts])
+            examples = (np.hstack(groups) - mean) * scales
+            norms = np.einsum("ij,ij->i", examples, examples)
+            kernel = np.exp(2 * examples @ examples.T - norms - norms[:, None])
+            duals, errors = _best_ridge(kernel, targets)
+            held_out = truths - errors.reshape(truths.shape)
+            return (
+                float(np.sum(errors**2)),
+                cls(mean, scales, examples, norms, duals, average),
+                held_out,
+            )
 
-        duals, held_out = min(map(solve, _RIDGES), key=lambda s: np.sum((s[1] - targets) ** 2))
-        pairs = zip(held_out.T, holds.T, strict=True)
-        slopes, offsets = np.transpose([fit_logistic(x[:, None], y, [4, -2]) for x, y in pairs])
-        weights = (features.T @ (duals * slopes)).astype(np.float32)
-        return cls(scales, weights, offsets - mean @ weights), expit(held_out * slopes + offsets)
+        shares = _SHARES if len(groups) > 1 else (1.0,)
+        _, prior, held_out = min(map(attempt, shares), key=lambda found: found[0])
+        answers = [
+            prior.predict(own) if index % every else held_out[index // every]
+            for index, own in enumerate(histograms)
+        ]
+        return prior, np.array(answers)
 
-    def predict(self, bag: Array) -> Array:
-        return np.asarray(expit((np.sqrt(bag) * self.scales) @ self.weights + self.offsets))
+    def predict(self, histograms: Sequence[Array]) -> Array:
+        point = (np.sqrt(np.concatenate(histograms)) - self.mean) * self.scales
+        likeness = np.exp(2 * (self.examples @ point) - self.norms - point @ point)
+        return np.asarray((likeness @ self.duals).reshape(self.average.shape) + self.average)
+
+
+def log_priors(answer: Array, cells: int) -> tuple[Array, Array]:
+    """The logs of an answer's two parts, as ``(classes, 1, 1)`` and ``(classes, cells, cells)``."""
+    positions = np.clip((np.arange(cells) + 0.5) * _SIDE / cells - 0.5, 0, _SIDE - 1)
+    tents = np.maximum(1 - np.abs(positions[:, None] - np.arange(_SIDE)), 0).astype(np.float32)
+    shares = tents @ answer[:, 1:].reshape(-1, _SIDE, _SIDE) @ tents.T
+    # The floors are about the regression's own error.
+    return np.log(np.maximum(answer[:, :1, None], 0) + 0.05), np.log(np.maximum(shares, 0) + 0.03)
+
+
+def _truth(labels: Array, classes: int) -> Array:
+    shares = coverage(labels == np.arange(classes)[:, None, None], _SIDE).reshape(classes, -1)
+    return np.column_stack([shares.any(axis=1), shares])
+
+
+def _best_ridge(kernel: Array, targets: Array) -> tuple[Array, Array]:
+    """The dual weights and leave-one-out errors of the ridge with the least such error."""
+    spectrum, basis = np.linalg.eigh(kernel)
+    projected = basis.T @ targets
+
+    def solve(ridge: float) -> tuple[Array, Array]:
+        inverse = 1 / (spectrum + ridge)
+        duals = basis @ (inverse[:, None] * projected)
+        return duals, duals / (basis**2 @ inverse)[:, None]
+
+    return min(map(solve, _RIDGES), key=lambda solved: float(np.sum(solved[1] ** 2)))

@@ -9,7 +9,8 @@ from scipy.special import log_softmax
 
 from sketchseek import Array, parallel_map
 
-from .image_prior import ImagePrior
+from .gradients import gradient_histograms
+from .image_prior import ImagePrior, log_priors
 from .segmentation import SegmentationForest
 from .textons import TextonForest
 from .trees import Growth
@@ -23,18 +24,19 @@ _TEXTON_PICTURES = 1500
 
 @attrs.frozen(eq=False)
 class Segmenter:
-    """``P(c) ∝ forest(c)^a · prior(c)^b · exp(bias_c)``, fitted on held-out predictions.
+    """``P(c) ∝ forest(c)^u · held(c)^v · placed(c)^w · exp(bias_c)``, fitted on held-out answers.
 
     Attributes
     ----------
     blend : float array
-        ``a``, ``b``, then each class's bias.
+        ``u``, ``v``, ``w``, then each class's bias.
     """
 
     textons: TextonForest
     forest: SegmentationForest
     prior: ImagePrior
     blend: Array
+    gradients: bool
 
     @classmethod
     def fit(
@@ -63,18 +65,19 @@ class Segmenter:
             seed=seed,
         )
 
-        def held_out(index: int) -> tuple[Array, Array]:
+        def held_out(index: int) -> tuple[list[Array], Array]:
             leaves = textons.leaves(pictures[index])
             votes = forest.predict(textons.integral(leaves), unseen[index])
-            return textons.bag(leaves), votes.astype(np.float16)
+            return _histograms(textons, leaves, pictures[index], settings.gradients), votes.astype(
+                np.float16
+            )
 
         results = parallel_map(held_out, range(len(pictures)), label="Segmenting training photos")
-        bags, votes = zip(*results, strict=True)
-        sizes = np.array([np.bincount(cells.ravel(), minlength=classes) for cells in labels])
-        prior, priors = ImagePrior.fit(np.array(bags), sizes > 0)
+        histograms, votes = zip(*results, strict=True)
+        prior, priors = ImagePrior.fit(histograms, labels, classes)
         blend = _fit_blend(votes, priors, labels, np.random.default_rng(seed))
-        blend[2:] -= settings.balance * np.log(sizes.sum(axis=0) + 1)
-        segmenter = cls(textons, forest, prior, blend.astype(np.float32))
+        blend[3:] -= settings.balance * np.log(np.bincount(labels.ravel(), minlength=classes) + 1)
+        segmenter = cls(textons, forest, prior, blend.astype(np.float32), settings.gradients)
         pairs = zip(votes, priors, strict=True)
         return segmenter, parallel_map(lambda pair: segmenter._blended(*pair), pairs)
 
@@ -82,11 +85,13 @@ class Segmenter:
         """Float16 probabilities, ``(classes, rows, columns)``."""
         leaves = self.textons.leaves(picture)
         votes = self.forest.predict(self.textons.integral(leaves))
-        return self._blended(votes, self.prior.predict(self.textons.bag(leaves)))
+        histograms = _histograms(self.textons, leaves, picture, self.gradients)
+        return self._blended(votes, self.prior.predict(histograms))
 
     def _blended(self, votes: Array, prior: Array) -> Array:
-        offsets = (self.blend[1] * _log(prior) + self.blend[2:])[:, None, None]
-        scores = self.blend[0] * _log(np.moveaxis(votes, 2, 0)) + offsets
+        local, held, placed = _evidence(votes, prior)
+        (u, v, w), bias = self.blend[:3], self.blend[3:, None, None]
+        scores = u * local + w * placed + (v * held + bias)
         chances = np.exp(np.maximum(scores - scores.max(axis=0), np.float32(-30)))
         return np.asarray(chances / chances.sum(axis=0), np.float16)
 
@@ -96,35 +101,46 @@ class Segmenter:
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
         forests = TextonForest(**state["textons"]), SegmentationForest(**state["forest"])
-        return cls(*forests, ImagePrior(**state["prior"]), state["blend"])
+        return cls(*forests, ImagePrior(**state["prior"]), state["blend"], state["gradients"])
 
 
-def _log(probabilities: Array) -> Array:
-    return np.asarray(np.log(probabilities.astype(np.float32, order="C") + np.float32(1e-3)))
+def _histograms(
+    textons: TextonForest, leaves: Array, picture: Array, gradients: bool
+) -> list[Array]:
+    return [textons.bag(leaves), *([gradient_histograms(picture)] if gradients else [])]
+
+
+def _evidence(votes: Array, prior: Array) -> tuple[Array, Array, Array]:
+    """The three logs that are blended, with classes first."""
+    local = np.moveaxis(votes, 2, 0).astype(np.float32, order="C")
+    return np.log(local + np.float32(1e-3)), *log_priors(prior, len(votes))
 
 
 def _fit_blend(
     votes: tuple[Array, ...], priors: Array, labels: Array, rng: np.random.Generator
 ) -> Array:
     """Maximise the likelihood of the true labels of random cells."""
-    count, classes = priors.shape
-    cells = rng.integers(labels[0].size, size=(count, -(-_CALIBRATION_CELLS // count)))
-    local = _log(
-        np.concatenate([v.reshape(-1, classes)[c] for v, c in zip(votes, cells, strict=True)])
-    )
-    overall = np.repeat(_log(priors), cells.shape[1], axis=0)
-    truth = np.arange(cells.size), np.take_along_axis(labels.reshape(count, -1), cells, 1).ravel()
-    start = np.array([1, 0.5, *np.zeros(classes)])
+    count, classes = priors.shape[:2]
+    rows, columns = rng.integers(labels.shape[1], size=(2, count, -(-_CALIBRATION_CELLS // count)))
+
+    def sample(index: int) -> Array:
+        logs = np.broadcast_arrays(*_evidence(votes[index], priors[index]))
+        return np.array([log[:, rows[index], columns[index]].T for log in logs])
+
+    evidence = np.concatenate(parallel_map(sample, range(count)), axis=1)
+    truth = np.arange(rows.size), labels[np.arange(count)[:, None], rows, columns].ravel()
+    start = np.array([1, 0.5, 0.5, *np.zeros(classes)])
+    # The pull keeps the blend sane where a few training photos are told apart perfectly.
+    stiffness = np.array([0.5, 5, 5, *np.full(classes, 0.01)]) / count
 
     def loss(blend: Array) -> tuple[float, Array]:
-        a, b, *bias = blend.astype(np.float32)
-        logs = log_softmax(a * local + b * overall + np.array(bias), axis=1)
+        single = blend.astype(np.float32)
+        logs = log_softmax(np.tensordot(single[:3], evidence, 1) + single[3:], axis=1)
         errors = np.exp(logs)
         errors[truth] -= 1
-        slope = np.array([np.vdot(errors, local), np.vdot(errors, overall), *errors.sum(axis=0)])
-        # The pull keeps the blend sane where a few training photos are told apart perfectly.
-        pull = (blend - start) * np.array([0.5, 5, *np.full(classes, 0.01)]) / count
+        slope = np.concatenate([np.tensordot(evidence, errors, 2), errors.sum(axis=0)])
+        pull = (blend - start) * stiffness
         value = -logs[truth].mean(dtype=np.float64) + pull @ (blend - start) / 2
-        return value, slope / cells.size + pull
+        return value, slope / rows.size + pull
 
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)

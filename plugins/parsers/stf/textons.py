@@ -26,6 +26,7 @@ from .trees import (
 STRIDE, CELL = 2, 4
 # A cell's region priors add up to this, so that any rectangle's sum fits 16 bits.
 PRIOR_SCALE = 100
+_BANDS, _BAGGED_DEPTH = 3, 6
 _POINTS_PER_TREE = 150_000
 
 
@@ -39,6 +40,8 @@ class TextonForest:
         The class distribution at each node.
     channels : int array, (nodes,)
         The texton that counts each node's pixels for level two: its ancestor at a set depth.
+    bagged : int array
+        The nodes that the bag counts.
     """
 
     nodes: Array
@@ -46,6 +49,7 @@ class TextonForest:
     parents: Array
     priors: Array
     channels: Array
+    bagged: Array
     depth: int
     radius: int
 
@@ -85,8 +89,13 @@ class TextonForest:
 
         counts = np.sum(parallel_map(tally, range(8)), axis=0)
         priors = class_distributions(parents, counts, 1 / np.maximum(counts.sum(axis=0), 1), 20.0)
-        channels = _ancestors_at(parents, texton_depth)
-        return cls(nodes, roots, parents, priors, channels, growth.depth, radius)
+        is_leaf, ancestors = (
+            nodes[:, CHILD] == np.arange(len(nodes)),
+            _ancestors_at(parents, texton_depth),
+        )
+        channels = np.where(is_leaf, np.searchsorted(np.unique(ancestors[is_leaf]), ancestors), 0)
+        bagged = np.unique(_ancestors_at(parents, _BAGGED_DEPTH))
+        return cls(nodes, roots, parents, priors, channels, bagged, growth.depth, radius)
 
     @property
     def channel_count(self) -> int:
@@ -105,10 +114,11 @@ class TextonForest:
         return _integrate(leaves, self.priors, self.channels, self.channel_count)
 
     def bag(self, leaves: Array) -> Array:
-        """The bag of semantic textons: the share of the picture that passes through each node."""
-        counts = np.bincount(leaves.ravel(), minlength=len(self.nodes)).astype(np.float64)
-        add_upwards(self.parents, counts[:, None])
-        return np.asarray(counts / leaves[0].size, np.float32)
+        """The bag of semantic textons: how much of each band passes through each upper node."""
+        bands = np.array_split(leaves, _BANDS, axis=1)
+        counts = np.column_stack([np.bincount(b.ravel(), minlength=len(self.nodes)) for b in bands])
+        add_upwards(self.parents, counts)
+        return np.asarray(counts[self.bagged].ravel() / leaves[0].size, np.float32)
 
 
 def _padded_lab(picture: Array, radius: int) -> Array:
@@ -116,13 +126,13 @@ def _padded_lab(picture: Array, radius: int) -> Array:
 
 
 def _ancestors_at(parents: Array, depth: int) -> Array:
+    """A node that is no deeper than that stands for itself."""
     depths, ancestors = np.zeros(len(parents), int), np.arange(len(parents))
     for node, parent in enumerate(parents):
         depths[node] = depths[parent] + (parent != node)
         if depths[node] > depth:
             ancestors[node] = ancestors[parent]
-    is_leaf = np.bincount(parents, parents != np.arange(len(parents)), len(parents)) == 0
-    return np.where(is_leaf, np.searchsorted(np.unique(ancestors[is_leaf]), ancestors), 0)
+    return ancestors
 
 
 def _random_tests(count: int, radius: int, width: int, rng: np.random.Generator) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from sketchseek import Array
+from sketchseek.data.arrays import Array
 
 
 def fit_logistic(features: Array, truths: Array, start: ArrayLike, pull: float = 0.1) -> Array:

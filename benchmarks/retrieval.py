@@ -1,0 +1,118 @@
+"""The steps of retrieval on SIFT Flow, against scikit-learn, faiss and scikit-image."""
+
+from functools import cache
+
+import faiss
+import numpy as np
+from PIL import Image
+from scipy.linalg import subspace_angles
+from skimage.feature import multiscale_basic_features
+from sklearn.cross_decomposition import PLSCanonical
+from sklearn.decomposition import PCA
+from sklearn.ensemble import RandomForestClassifier
+
+import sketchseek
+from benchmarks.harness import compare, main, timed
+from sketchseek import Array, SceneSet, create
+from sketchseek_plugins.hashers.rotation import itq_rotation
+
+
+@cache
+def data() -> SceneSet:
+    return create("dataset", "siftflow").load()
+
+
+@cache
+def model() -> sketchseek.Retriever:
+    return sketchseek.train("scene-printed", data())
+
+
+@cache
+def views() -> list[Array]:
+    """Centred image and layout vectors of the database photos, 1,200 × 13,125 each."""
+    layouts = [data().layout(scene, model().coded).compact() for scene in data().database]
+    seen = model().see_scenes(data().database), model().see_layouts(layouts)
+    return [one.vectors - one.vectors.mean(axis=0) for one in seen]
+
+
+def pls() -> None:
+    image, layout = views()
+    ours = timed(lambda: create("hasher", "pls").shared_axes([image, layout], 32)[0])
+    peer = timed(lambda: PLSCanonical(32, scale=False).fit(image, layout).x_rotations_, 1, False)
+
+    def angle(axes: Array) -> str:
+        degrees = np.degrees(subspace_angles(axes, ours.result).max())
+        return f"largest angle to our subspace {degrees:.2f}°"
+
+    compare("Deflated PLS, 32 components", ours, {"PLSCanonical": peer}, angle)
+
+
+def itq() -> None:
+    for bits in (64, 256):
+        points = PCA(bits, random_state=0).fit_transform(views()[1])
+        points = np.ascontiguousarray(points / points.std(), np.float32)
+
+        def with_faiss(points: Array = points) -> Array:
+            rotation = faiss.ITQMatrix(points.shape[1])
+            rotation.train(points)
+            return rotation.apply(points)
+
+        compare(
+            f"ITQ, 50 iterations, {len(points):,} × {bits}",
+            timed(lambda points=points: points @ itq_rotation(points, points.shape[1], 50, 0)),
+            {"faiss ITQMatrix": timed(with_faiss)},
+            lambda rotated: f"quantisation error {np.mean((np.abs(rotated) - 1) ** 2):.4f}",
+        )
+
+
+def segmentation() -> None:
+    """The peer has the settings of scikit-image's trainable segmentation, with deeper trees."""
+    names, rng = model().coded, np.random.default_rng(0)
+
+    def features(photo: Array) -> Array:
+        found = multiscale_basic_features(
+            photo, sigma_min=1, sigma_max=16, channel_axis=-1, workers=1
+        )
+        return found.reshape(-1, found.shape[-1])
+
+    def truth(scene: sketchseek.Scene) -> Array:
+        return data().layout(scene, names, 256).labels().ravel()
+
+    def sample(scene: sketchseek.Scene) -> tuple[Array, Array]:
+        pixels = rng.integers(256**2, size=200)
+        return features(scene.photo())[pixels], truth(scene)[pixels]
+
+    rows, labels = map(
+        np.concatenate, zip(*sketchseek.parallel_map(sample, data().train[::4]), strict=True)
+    )
+    forest = RandomForestClassifier(32, max_depth=14, n_jobs=2, random_state=0).fit(rows, labels)
+    forest.set_params(n_jobs=1)
+    scenes = data().queries[::10]
+    photos, truths = [scene.photo() for scene in scenes], np.array(list(map(truth, scenes)))
+
+    def ours(photo: Array) -> Array:
+        cells = model().steps["image"].convert(photo)[0].object_masks.astype("f").argmax(axis=0)
+        image = Image.fromarray(cells.astype(np.uint8)).resize((256, 256), Image.Resampling.NEAREST)
+        return np.asarray(image).ravel()
+
+    def right(predicted: list[Array]) -> str:
+        return (
+            f"labelled pixels right {(predicted == truths)[truths < len(names.objects)].mean():.3f}"
+        )
+
+    with sketchseek.threads(1):
+        mine = timed(lambda: list(map(ours, photos)))
+        peer = timed(lambda: [forest.predict(features(photo)) for photo in photos], 1, False)
+    peers = {"multiscale_basic_features + forest": peer}
+    compare("Segmenting one 256 px photo, one thread", mine, peers, right, len(photos))
+
+
+def text() -> None:
+    texts, converter = [case.text for case in data().texts], model().steps["text"]
+    with sketchseek.threads(1):
+        ours = timed(lambda: [converter.convert(model().parse(one)) for one in texts])
+    compare("One text to 25 layouts, one thread", ours, {}, items=len(texts))
+
+
+if __name__ == "__main__":
+    main({f.__name__: f for f in (pls, itq, segmentation, text)})
