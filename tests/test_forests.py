@@ -10,10 +10,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 
 import sketchseek
-from sketchseek import create, fit_logistic
+from sketchseek import create, fit_kernel_ridge, fit_logistic
+from sketchseek.retrieval.regression import RIDGES
 from sketchseek_plugins.parsers.colours import COLOURS, colour_masks
 from sketchseek_plugins.parsers.stf.gradients import gradient_histograms
-from sketchseek_plugins.parsers.stf.image_prior import _RIDGES, _best_ridge
 from sketchseek_plugins.parsers.stf.lab import to_lab
 from sketchseek_plugins.parsers.stf.trees import CHILD, TEST, THRESHOLD, Growth, grow
 
@@ -107,15 +107,17 @@ def test_gradient_histograms_follow_the_direction_of_stripes():
         assert found.reshape(-1, 8).sum(axis=0).argmax() == step
 
 
-def test_the_priors_leave_one_out_errors_are_those_of_refitting():
+def test_kernel_ridge_leave_one_out_errors_are_those_of_refitting():
     points, targets = np.random.default_rng(0).normal(size=(2, 20, 3))
     kernel = rbf_kernel(points)
     refits = [
         targets
         - cross_val_predict(KernelRidge(ridge, kernel="precomputed"), kernel, targets, cv=20)
-        for ridge in _RIDGES
+        for ridge in RIDGES
     ]
-    np.testing.assert_allclose(_best_ridge(kernel, targets)[1], min(refits, key=np.linalg.norm))
+    np.testing.assert_allclose(
+        fit_kernel_ridge(kernel, targets)[1], min(refits, key=np.linalg.norm)
+    )
 
 
 def test_unseen_scenes_are_segmented_with_their_attributes(retriever, scenes):

@@ -61,7 +61,7 @@ from sketchseek.readers.sketches import (
 from sketchseek.readers.source import File, Source
 from sketchseek.recognition.canvas import Canvas
 from sketchseek.recognition.recognizer import Prediction, Recognition, Recognizer
-from sketchseek.retrieval.calibration import fit_logistic
+from sketchseek.retrieval.regression import fit_kernel_ridge, fit_logistic
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.progress import progress, show_progress
@@ -140,6 +140,7 @@ __all__ = [
     "find_data",
     "find_folder_or_zip",
     "find_regions",
+    "fit_kernel_ridge",
     "fit_logistic",
     "index",
     "kernel",

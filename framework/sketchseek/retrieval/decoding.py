@@ -11,56 +11,74 @@ import numpy as np
 from scipy.special import log_expit
 
 from sketchseek.data.arrays import Array
-from sketchseek.retrieval.calibration import fit_logistic
+from sketchseek.retrieval.regression import fit_kernel_ridge, fit_logistic
 from sketchseek.retrieval.semantic import presences
 
-_RIDGE = 0.3
+_RIDGE, _SHARPNESS, _MAX_EXAMPLES = 0.3, 3, 2000
 # How much it matters where the objects are, beside their being there at all.
 _PLACE_WEIGHT = 0.15
 
 
 @attrs.frozen(eq=False)
 class CodeDecoder:
-    """Ridge regressions from a code's bits, as ±1.
+    """Regressions from a code's bits, as ±1, to each mask and to the log odds of its presence.
 
     Attributes
     ----------
-    presence, offsets : float arrays, (masks, bits) and (masks,)
-        Give the log odds that the photo has each object or attribute.
-    cells : float array, (masks, bits, cells)
-        Gives each mask, less its mean.
+    presence, cells : float arrays, (masks, bits) and (masks, bits, cells)
+        Linear, so that they also say which code to search with.
+    examples, duals, offsets : float arrays, (n, bits), (masks, n) and (masks,)
+        Kernel ridge regression on training codes, which reads presence better.
     """
 
     presence: Array
-    offsets: Array
     cells: Array
+    examples: Array
+    duals: Array
+    offsets: Array
 
     @classmethod
     def fit(cls, codes: Array, masks: Array, held: Array) -> Self:
         """``masks`` are what the codes were made from; ``held`` is what the photos truly have."""
-        signs = np.unpackbits(codes, axis=1) * np.float32(2) - 1
+        signs, present = _signs(np.unpackbits(codes, axis=1)), presences(masks)
+        present -= present.mean(axis=0)
+        every = -(-len(signs) // _MAX_EXAMPLES)
+        examples = signs[::every]
+        duals, errors = fit_kernel_ridge(_likeness(examples, examples), present[::every])
+        pairs = zip((present[::every] - errors).T, held[::every].T, strict=True)
+        slopes, offsets = np.transpose([fit_logistic(z[:, None], y, [1, -1]) for z, y in pairs])
+        slopes = np.maximum(slopes, 0).astype(np.float32)
+
         damping = _RIDGE * len(signs) * np.eye(signs.shape[1], dtype=np.float32)
         regress = np.linalg.solve(signs.T @ signs + damping, signs.T)
-        present = presences(masks)
-        weights = regress @ (present - present.mean(axis=0))
-        pairs = zip((signs @ weights).T, held.T, strict=True)
-        slopes, offsets = np.transpose([fit_logistic(z[:, None], y, [1, -1]) for z, y in pairs])
         cells = regress @ np.moveaxis(masks - masks.mean(axis=0), 1, 0)
-        return cls((weights * np.maximum(slopes, 0)).T, offsets, cells)
+        return cls((regress @ present * slopes).T, cells, examples, (duals * slopes).T, offsets)
 
-    def terms(self, wanted: Array) -> tuple[Array, Array]:
-        """For a text's mean masks, the weights and offset of the log odds of each thing it asks.
+    def code(self, wanted: Array) -> Array:
+        """The code that decodes to the most of a text's mean masks."""
+        return np.packbits(self.presence[wanted.any(axis=1)].sum(axis=0) + self._places(wanted) > 0)
 
-        That is each object and attribute, and lastly their places.
-        """
+    def chances(self, wanted: Array, bits: Array) -> Array:
+        """For unpacked codes, the geometric mean of the chances of each mask and their places."""
+        named, signs = wanted.any(axis=1), _signs(bits)
+        # Unlike a matrix product, einsum gives equal codes equal scores wherever they stand.
+        held = np.einsum("ij,kj->ik", _likeness(signs, self.examples), self.duals[named])
+        placed = np.einsum("ij,j->i", signs, self._places(wanted))
+        odds = np.column_stack([held + self.offsets[named], placed])
+        return np.asarray(np.exp(log_expit(odds).mean(axis=1)))
+
+    def _places(self, wanted: Array) -> Array:
         named = np.flatnonzero(wanted.any(axis=1))
-        places = sum(self.cells[n] @ (wanted[n] / np.linalg.norm(wanted[n])) for n in named)
-        weights = np.vstack([self.presence[named], _PLACE_WEIGHT * places])
-        return weights, np.append(self.offsets[named], 0)
+        each = [self.cells[n] @ (wanted[n] / np.linalg.norm(wanted[n])) for n in named]
+        return np.asarray(_PLACE_WEIGHT * np.sum(each, axis=0))
 
 
-def chances(bits: Array, weights: Array, offsets: Array) -> Array:
-    """The geometric mean of the terms' probabilities, for unpacked codes."""
-    # Unlike a matrix product, this gives equal codes equal scores wherever they stand.
-    odds = np.einsum("ij,kj->ik", 2.0 * bits - 1, weights) + offsets
-    return np.asarray(np.exp(log_expit(odds).mean(axis=1)))
+def _signs(bits: Array) -> Array:
+    return np.asarray(bits * np.float32(2) - 1)
+
+
+def _likeness(signs: Array, examples: Array) -> Array:
+    products = signs @ examples.T
+    products -= signs.shape[1]
+    products *= _SHARPNESS / signs.shape[1]
+    return np.asarray(np.exp(products, out=products))

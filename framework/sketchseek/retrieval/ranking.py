@@ -13,7 +13,7 @@ from sketchseek.data.layout import Layout
 from sketchseek.data.text_query import TextQuery
 from sketchseek.errors import PluginError
 from sketchseek.retrieval.collection import Collection
-from sketchseek.retrieval.decoding import CodeDecoder, chances
+from sketchseek.retrieval.decoding import CodeDecoder
 from sketchseek.runtime.threads import parallel_map
 
 
@@ -30,7 +30,7 @@ class Query:
         What a reranker checks photos against.
     objects : sequence of int
         The objects that a text names, as positions in the vocabulary.
-    masks : float array, (masks, cells), or None
+    masks : float array, (masks, cells)
         The mean of a text's layouts.
     """
 
@@ -38,7 +38,7 @@ class Query:
     vectors: Array
     meaning: TextQuery | Layout | None
     objects: Sequence[int] = ()
-    masks: Array | None = None
+    masks: Array = attrs.Factory(lambda: np.empty((0, 0)))
 
 
 @component
@@ -70,45 +70,47 @@ class Ranker(Component):
         if state:
             self.decoder_ = CodeDecoder(**state)
 
-    def _by_codes(
+    def _nearest(
         self, query: Query, photos: Collection, hasher: Any, count: int
     ) -> tuple[Array, Array]:
-        """The nearest photos' ids, and scores from 0 to 1."""
-        if self.layouts != "decoded" or query.masks is None:
+        """The nearest photos' ids, and the share of their bits that agrees with the query's."""
+        if self._decodes(query):
+            codes = self.decoder_.code(query.masks)[None]
+        else:
             vectors = (
                 query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
             )
-            distances, ids = photos.codes.search(hasher.encode(vectors, query.view), count)
-            ids, distances = _nearest_of_any(ids, distances, count)
-            return ids, 1 - distances / photos.codes.bits
-        # The code that raises the terms most finds the candidates, and the terms then order them.
-        weights, offsets = self.decoder_.terms(query.masks)
-        code = np.packbits(weights.sum(axis=0) > 0)
-        _, [ids] = photos.codes.search(code[None], max(count, self.shortlist))
-        scores = chances(photos.codes.unpacked(ids), weights, offsets)
-        order = np.lexsort((ids, -scores))[:count]
-        return ids[order], scores[order]
+            codes = hasher.encode(vectors, query.view)
+        distances, ids = photos.codes.search(codes, count)
+        ids, distances = _nearest_of_any(ids, distances, count)
+        return ids, 1 - distances / photos.codes.bits
+
+    def _decodes(self, query: Query) -> bool:
+        return self.layouts == "decoded" and query.view == "text"
 
     def rank(
         self, queries: Sequence[Query], photos: Collection, hasher: Any, reranker: Any, top: int
     ) -> list[tuple[Array, Array]]:
         """The ids and scores of the ``top`` photos for each query, with ties in order of id.
 
-        Codes score the share of bits that agree, or their decoded chance. With a reranker, the
-        shortlist has its scores from 0 to 1, and further photos follow with the codes' less 1.
+        Codes score the share of bits that agree. A reranker, or else the decoder, gives the
+        shortlist its own scores from 0 to 1, and further photos follow with that share less 1.
         """
-        wanted = top if reranker is None else max(top, self.shortlist)
 
         def one(query: Query) -> tuple[Array, Array]:
-            ids, agreement = self._by_codes(query, photos, hasher, wanted)
-            if reranker is None or len(ids) == 0:
+            is_rescored = reranker is not None or self._decodes(query)
+            count = max(top, self.shortlist) if is_rescored else top
+            ids, agreement = self._nearest(query, photos, hasher, count)
+            if not is_rescored or len(ids) == 0:
                 return ids, agreement
             listed = np.sort(ids[: self.shortlist])
-            if query.objects:
-                listed = np.union1d(listed, photos.likeliest_to_hold(query.objects, self.shortlist))
-            scores = np.asarray(reranker.score(query.meaning, np.asarray(photos.records[listed])))
-            if scores.shape != listed.shape or not np.all((scores >= 0) & (scores <= 1)):
-                raise PluginError(f"{reranker!r} must give each record a score from 0 to 1")
+            if reranker is None:
+                scores = self.decoder_.chances(query.masks, photos.codes.unpacked(listed))
+            else:
+                if query.objects:
+                    holders = photos.likeliest_to_hold(query.objects, self.shortlist)
+                    listed = np.union1d(listed, holders)
+                scores = _verified(reranker, query, np.asarray(photos.records[listed]))
             order, rest = np.argsort(-scores, kind="stable"), ~np.isin(ids, listed)
             return (
                 np.concatenate([listed[order], ids[rest]])[:top],
@@ -116,6 +118,13 @@ class Ranker(Component):
             )
 
         return parallel_map(one, queries)
+
+
+def _verified(reranker: Any, query: Query, records: Array) -> Array:
+    scores = np.asarray(reranker.score(query.meaning, records))
+    if scores.shape != (len(records),) or not np.all((scores >= 0) & (scores <= 1)):
+        raise PluginError(f"{reranker!r} must give each record a score from 0 to 1")
+    return scores
 
 
 def _nearest_of_any(ids: Array, distances: Array, count: int) -> tuple[Array, Array]:

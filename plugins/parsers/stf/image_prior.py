@@ -6,11 +6,10 @@ from typing import Self
 import attrs
 import numpy as np
 
-from sketchseek import Array, coverage, parallel_map
+from sketchseek import Array, coverage, fit_kernel_ridge, parallel_map
 
 _SIDE = 5
 _MAX_EXAMPLES = 2000
-_RIDGES = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
 # Of the texton bags in the kernel, where there are gradient histograms beside them.
 _SHARES = (0.35, 0.7)
 
@@ -51,7 +50,7 @@ class ImagePrior:
             examples = (np.hstack(groups) - mean) * scales
             norms = np.einsum("ij,ij->i", examples, examples)
             kernel = np.exp(2 * examples @ examples.T - norms - norms[:, None])
-            duals, errors = _best_ridge(kernel, targets)
+            duals, errors = fit_kernel_ridge(kernel, targets)
             held_out = truths - errors.reshape(truths.shape)
             return (
                 float(np.sum(errors**2)),
@@ -85,16 +84,3 @@ def log_priors(answer: Array, cells: int) -> tuple[Array, Array]:
 def _truth(labels: Array, classes: int) -> Array:
     shares = coverage(labels == np.arange(classes)[:, None, None], _SIDE).reshape(classes, -1)
     return np.column_stack([shares.any(axis=1), shares])
-
-
-def _best_ridge(kernel: Array, targets: Array) -> tuple[Array, Array]:
-    """The dual weights and leave-one-out errors of the ridge with the least such error."""
-    spectrum, basis = np.linalg.eigh(kernel)
-    projected = basis.T @ targets
-
-    def solve(ridge: float) -> tuple[Array, Array]:
-        inverse = 1 / (spectrum + ridge)
-        duals = basis @ (inverse[:, None] * projected)
-        return duals, duals / (basis**2 @ inverse)[:, None]
-
-    return min(map(solve, _RIDGES), key=lambda solved: float(np.sum(solved[1] ** 2)))
