@@ -89,7 +89,7 @@ def test_svg_cannot_pull_in_another_file(tmp_path):
 
 def test_ndjson_keeps_stroke_order_and_ignores_how_it_was_saved(tmp_path):
     path = tmp_path / "a.ndjson"
-    path.write_bytes(f"\ufeff{ndjson()}\r\n\r\n  {ndjson(HOUSE[::-1])} \r\n".encode())
+    path.write_bytes(f"\ufeff{ndjson()}\r\n\r  {ndjson(HOUSE[::-1])} \r\n".encode())
     first, second = read_sketches(path)
     assert (first.name, second.name) == (f"{path}:1", f"{path}:3")
     assert [len(stroke) for stroke in second.strokes] == [4, 3, 5]
@@ -166,6 +166,8 @@ def png(image):
         ("a.svg", svg(extra="<g>" * 500 + "</g>" * 500).encode(), "deeper than the limit"),
         ("a.ndjson", f"{ndjson()}\n{{".encode(), ":2: is not one JSON object"),
         ("a.ndjson", b'{"drawing": [[[1, 2], [3]]]}', "equal length"),
+        ("a.ndjson", b"\n", "is empty"),
+        ("a.ndjson", b"[1]", "not one JSON object"),
         ("a.ndjson", b'{"drawing": []}', "no strokes"),
         ("a.ndjson", b'{"drawing": [[[NaN], [3]]]}', "not finite"),
         ("a.ndjson", ndjson().encode("utf-16"), "not UTF-8"),

@@ -24,7 +24,7 @@ from sketchseek import (
 )
 
 from .outlines import Shape, box_corners, outlined_scenes
-from .scene_files import read_json, scene_set
+from .scene_files import scene_set
 
 
 @component
@@ -78,7 +78,7 @@ def _files_with(source: Source, key: bytes) -> Iterator[File]:
 
 
 def _photos(file: File, source: Source) -> Iterator[Any]:
-    record = read_json(file)
+    record = file.read_json()
     pictures = [other for other in source.files if other.suffix in IMAGE_SUFFIXES]
     # The PNGs of a panoptic file are in the folder that has its name.
     segments = {f.name.name: f for f in pictures if f.name.parent.name == file.name.stem}

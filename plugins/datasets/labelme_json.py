@@ -26,7 +26,7 @@ from sketchseek import (
 )
 
 from .outlines import Shape, box_corners, outlined_scenes
-from .scene_files import read_json, scene_set
+from .scene_files import scene_set
 
 _UNLABELLED = ("__ignore__", "_background_")
 
@@ -49,7 +49,7 @@ class LabelMeJSON(Dataset):
         source, rows = Source(self.path), []
         files = {file.name.as_posix(): file for file in source.files}
         for file in source.files:
-            record = read_json(file) if file.suffix == ".json" else None
+            record = file.read_json() if file.suffix == ".json" else None
             if isinstance(record, dict) and "shapes" in record:
                 try:
                     size = int(record["imageWidth"]), int(record["imageHeight"])
@@ -66,7 +66,7 @@ class LabelMeJSON(Dataset):
 def _photo(file: File, record: Mapping[str, Any], files: Mapping[str, File]) -> Callable[[], Array]:
     def embedded() -> Array:
         with naming(file.path):
-            return photo_pixels(decode_image(base64.b64decode(read_json(file)["imageData"])))
+            return photo_pixels(decode_image(base64.b64decode(file.read_json()["imageData"])))
 
     if record.get("imageData"):
         return embedded

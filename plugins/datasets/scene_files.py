@@ -1,9 +1,7 @@
 """What the readers of scene data sets share: finding files, and applying split lists."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 from sketchseek import (
     IMAGE_SUFFIXES,
@@ -63,16 +61,9 @@ def sized_like(photo: File, labels: Array, origin: File) -> Array:
     return labels
 
 
-def read_json(file: File) -> Any:
-    try:
-        return json.loads(file.read_text())
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{file.path}: is not valid JSON: {error}") from error
-
-
 def read_class_list(file: File) -> list[str]:
     """Line n names the value n, so a blank line among the names is ambiguous."""
-    names = [line.strip() for line in file.read_text().strip().splitlines()]
+    names = [line.strip() for line in file.read_text().strip().split("\n")]
     if "" in names:
         raise InputError(f"{file.path}:{names.index('') + 1}: is blank; write `void` or remove it")
     return names
@@ -137,15 +128,12 @@ def scene_set(
 
 def _text_cases(file: File, database: set[str]) -> list[TextCase]:
     cases = []
-    for number, line in enumerate(file.read_text().split("\n"), 1):
-        if line.strip():
-            try:
-                record = json.loads(line)
-                names = [n if n in database else without_suffix(n) for n in record["relevant"]]
-                cases.append(TextCase(str(record["text"]), frozenset(names)))
-            except (ValueError, LookupError, TypeError, AttributeError) as error:
-                problem = 'must be a JSON object with "text" and a list "relevant"'
-                raise InputError(f"{file.path}:{number}: {problem}") from error
-            if strangers := set(names) - database:
-                raise InputError(f"{file.path}:{number}: {min(strangers)} is not in database.txt")
+    for place, record in file.read_json_lines():
+        try:
+            names = [n if n in database else without_suffix(n) for n in record["relevant"]]
+            cases.append(TextCase(str(record["text"]), frozenset(names)))
+        except (LookupError, TypeError, AttributeError) as error:
+            raise InputError(f'{place}: needs "text" and a list of names, "relevant"') from error
+        if strangers := set(names) - database:
+            raise InputError(f"{place}: {min(strangers)} is not in database.txt")
     return cases

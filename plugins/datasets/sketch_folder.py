@@ -65,8 +65,6 @@ def read_labelled(
         return [(sketch, word or fallback) for sketch, word in read_sketch_file(file, limit)]
 
     pairs = [pair for some in parallel_map(read, files, label="Reading sketches") for pair in some]
-    if not pairs:
-        raise InputError(f"{description}: holds no drawings")
     sketches, labels = zip(*pairs, strict=True)
     return SketchSet(sketches, labels, description, _read_folds(folds, sketches) if folds else None)
 

@@ -94,9 +94,24 @@ def search(
 
 
 def _as_json(answer: "Answer") -> dict[str, Any]:
-    import attrs
-
-    results = [attrs.asdict(hit) | {"partial": hit.partial} for hit in answer.results]
+    results = [
+        {
+            "path": hit.path,
+            "score": hit.score,
+            "matches": [
+                {
+                    "object": m.object,
+                    "attributes": m.attributes,
+                    "box": m.box,
+                    "confidence": m.confidence,
+                }
+                for m in hit.matches
+            ],
+            "missing": hit.missing,
+            "partial": hit.partial,
+        }
+        for hit in answer.results
+    ]
     extras = {"understood": answer.understood, "notes": answer.notes, "error": answer.error}
     return {"query": answer.query, "results": results} | {k: v for k, v in extras.items() if v}
 

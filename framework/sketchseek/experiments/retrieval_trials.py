@@ -17,7 +17,9 @@ from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProt
 from sketchseek.experiments.scene_pictures import generated_layouts, segmentations
 from sketchseek.retrieval.collection import Collection, Entries
 from sketchseek.retrieval.ranking import Query
-from sketchseek.retrieval.retriever import Retriever, Seen
+from sketchseek.retrieval.retriever import Retriever
+from sketchseek.retrieval.seen import Seen
+from sketchseek.retrieval.training import Training, stage_key
 from sketchseek.runtime.memo import Memo
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import parallel_map
@@ -27,7 +29,7 @@ def evaluate_retrieval(cells: Sequence[Cell], whole: SceneSet) -> Iterator[Trial
     splits: defaultdict[Any, defaultdict[Any, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
         split = tuple(cell.protocol.params[name] for name in ("validation", "seed"))
-        splits[split][cell.pipeline.key(*Retriever.STAGES["hasher"])].append(cell)
+        splits[split][stage_key(cell.pipeline, "hasher")].append(cell)
     with progress(f"Searching {whole.description}", len(cells)) as advance:
         for by_hasher in splits.values():
             groups = list(by_hasher.values())
@@ -54,13 +56,13 @@ class _Attempt:
         view = model.views[0] if self.protocol.query == "example" else self.protocol.query
         if not ("image" in model.steps if view == "pixels" else view in model.views):
             return
-        model.fit_converters(self.data, self.shared)
+        self.training = Training(model, self.data, self.shared)
         if view == "pixels":
             yield Trial(self.cell, self._pixels(), note)
             layouts = self._seen("queries").layouts or ()
             yield Picture(self.cell, "segmentations", segmentations(self.data, layouts))
             return
-        model.fit_search(self.shared)
+        self.training.finish()
         key = self.protocol.objects, self.protocol.grid
         truth = self.shared.get("truth", key, lambda: GroundTruth(self.data, self.protocol))
         if view == "text":
@@ -78,7 +80,8 @@ class _Attempt:
                 return model.see_scenes(scenes)
             return model.see_layouts([self.data.layout(s, model.coded).compact() for s in scenes])
 
-        return model.revectored(split, self.shared.get(split, model.key("image"), see), self.shared)
+        shared = self.shared.get(split, stage_key(model.spec, "image"), see)
+        return self.training.in_own_space(split, shared)
 
     def _photo_queries(self, view: str) -> list[Query]:
         model, scenes = self.model, self.data.queries
@@ -86,7 +89,7 @@ class _Attempt:
             return model.image_queries(self._seen("queries"))
         return self.shared.get(
             "layout queries",
-            model.key("layout"),
+            stage_key(model.spec, "layout"),
             lambda: [
                 model.layout_query(self.data.layout(s, model.coded).compact()) for s in scenes
             ],
@@ -105,7 +108,7 @@ class _Attempt:
         texts = tuple(parsed.values())
         queries = parallel_map(
             lambda t: self.shared.get(
-                "text query", (model.key("text"), t), lambda: model.text_query(t)
+                "text query", (stage_key(model.spec, "text"), t), lambda: model.text_query(t)
             ),
             texts,
         )
@@ -126,8 +129,12 @@ class _Attempt:
 
         def search() -> Array:
             seen = self._seen("database")
-            codes = self.shared.get("codes", model.key("hasher"), lambda: model.codes(seen))
-            rest = self.shared.get("records", model.key("reranker"), lambda: model.records(seen))
+            codes = self.shared.get(
+                "codes", stage_key(model.spec, "hasher"), lambda: model.codes(seen)
+            )
+            rest = self.shared.get(
+                "records", stage_key(model.spec, "reranker"), lambda: model.records(seen)
+            )
             ranked = model.rank(
                 queries, Collection.of(Entries(codes, *rest)), len(codes), codes_only
             )

@@ -1,6 +1,5 @@
 """What a user asks, in any form, made ready for a model."""
 
-import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,7 +12,7 @@ from PIL import Image
 from sketchseek.data.layout import Layout
 from sketchseek.data.sketch import Sketch
 from sketchseek.data.text_query import TextQuery
-from sketchseek.errors import InputError, nearest
+from sketchseek.errors import InputError, naming, nearest
 from sketchseek.readers.layouts import layout_from_regions, read_layout
 from sketchseek.readers.photos import photo_pixels, read_photo
 from sketchseek.readers.sketches import read_sketches
@@ -45,14 +44,9 @@ def only_form(request: Mapping[str, Any]) -> tuple[str, Any]:
 
 def read_requests(path: Path) -> Iterator[dict[str, Any]]:
     """The lines of a batch file. Relative paths start from the file's folder."""
-    for number, line in enumerate(File.at(path).read_text().split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            form, value = only_form(json.loads(line))
-        except (ValueError, AttributeError, RecursionError) as error:
-            problem = error if isinstance(error, InputError) else "is not one JSON object"
-            raise InputError(f"{path}:{number}: {problem}") from error
+    for place, record in File.at(path).read_json_lines():
+        with naming(place):
+            form, value = only_form(record)
         is_path = form != "text" and isinstance(value, str)
         yield {form: path.parent / Path(value).expanduser() if is_path else value, "label": value}
 

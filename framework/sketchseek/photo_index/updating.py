@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -166,6 +167,8 @@ class _Update:
         candidate = _Candidate(file, status.st_size, status.st_mtime_ns, old)
         if old and old[1][:3] == candidate.photo[:3]:
             self.summary.unchanged += 1
+        elif not stat.S_ISREG(status.st_mode):  # reading a pipe might never end
+            self.summary.skipped.append((file.path, "is not a regular file"))
         elif reason := self.ledger.reason_skipped(*candidate.photo[:3]):
             self.summary.skipped.append((file.path, reason))
         else:

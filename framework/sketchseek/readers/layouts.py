@@ -1,6 +1,5 @@
 """Read a layout query: a label PNG, or JSON regions."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -25,12 +24,8 @@ def read_layout(
 ) -> tuple[Layout, list[str]]:
     """The layout, and the classes in it that the vocabulary lacks."""
     if file.suffix == ".json":
-        text = file.read_text()
+        record = file.read_json()
         with naming(file.path):
-            try:
-                record = json.loads(text)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"is not valid JSON: {error}") from error
             return layout_from_regions(record, vocabulary), []
     labels = read_label_map(file, classes)
     layout = Layout.from_labels(labels, classes, vocabulary)

@@ -1,6 +1,5 @@
 """Read Quick Draw's ndjson, raw or simplified: one drawing a line."""
 
-import json
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,15 +11,8 @@ from sketchseek.readers.source import File
 
 def read_quickdraw(file: File) -> Iterator[tuple[Sketch, str | None]]:
     """Each drawing, named ``path:line``, with the word that its author was asked to draw."""
-    for number, line in enumerate(file.read_text().split("\n"), 1):
-        if not line.strip():
-            continue
-        name = f"{file.path}:{number}"
+    for name, record in file.read_json_lines():
         with naming(name):
-            try:
-                record = json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"is not one JSON object on one line: {error}") from error
             try:
                 # A raw stroke has a third row, of times.
                 strokes = [

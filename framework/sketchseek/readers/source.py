@@ -1,12 +1,14 @@
 """A folder, a zip or one file, seen as a flat list of files."""
 
+import io
+import json
 import os
 import re
-import stat
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 import attrs
 
@@ -35,7 +37,7 @@ class File:
 
     def read_bytes(self) -> bytes:
         try:
-            size = self._member.file_size if self._member else self._size_on_disk()
+            size = self._member.file_size if self._member else Path(self.path).stat().st_size
             if size > MAX_FILE_BYTES:
                 raise InputError(f"{self.path}: {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
             if self._archive and self._member:
@@ -45,17 +47,34 @@ class File:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self.path}: cannot be read: {cause}") from error
 
-    def _size_on_disk(self) -> int:
-        status = Path(self.path).stat()
-        if not stat.S_ISREG(status.st_mode):  # reading a pipe or a device might never end
-            raise InputError(f"{self.path}: is not a regular file")
-        return status.st_size
-
     def read_text(self) -> str:
         try:
-            return self.read_bytes().decode("utf-8-sig")
+            return io.TextIOWrapper(io.BytesIO(self.read_bytes()), "utf-8-sig").read()
         except UnicodeDecodeError as error:
             raise InputError(f"{self.path}: is not UTF-8 text; save it as UTF-8") from error
+
+    def read_json(self) -> Any:
+        text = self.read_text()
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self.path}: is not valid JSON: {error}") from error
+
+    def read_json_lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each line's object, after its place as ``path:line``."""
+        text = self.read_text()
+        if not text.strip():
+            raise InputError(f"{self.path}: is empty")
+        for number, line in enumerate(text.split("\n"), 1):
+            place = f"{self.path}:{number}"
+            try:
+                record = json.loads(line) if line.strip() else None
+            except (ValueError, RecursionError) as error:
+                raise InputError(f"{place}: is not one JSON object on one line: {error}") from error
+            if isinstance(record, dict):
+                yield place, record
+            elif line.strip():
+                raise InputError(f"{place}: is not one JSON object on one line")
 
     def read_lines(self) -> list[str]:
         """The lines of a list file, without blank lines and stray spaces."""

@@ -10,41 +10,20 @@ from sketchseek.components.retrieval import MAX_RECORD_BYTES
 from sketchseek.config.specs import ComponentSpec, Slot
 from sketchseek.data.arrays import Array
 from sketchseek.data.layout import Layout
-from sketchseek.data.regions import PRESENT_AREA
-from sketchseek.data.scenes import Examples, Scene, SceneSet
+from sketchseek.data.scenes import Scene, SceneSet
 from sketchseek.data.text_query import TextQuery
 from sketchseek.data.vocabulary import Vocabulary
-from sketchseek.errors import ConfigError, InputError, PluginError
+from sketchseek.errors import ConfigError, PluginError
 from sketchseek.recognition.encoder import Encoder
 from sketchseek.retrieval.collection import Collection, Entries, as_doubts
 from sketchseek.retrieval.pairing import TextPairing
 from sketchseek.retrieval.ranking import Query, Ranker
+from sketchseek.retrieval.seen import Photos, Seen
 from sketchseek.retrieval.semantic import SemanticSpace
+from sketchseek.retrieval.training import Training
 from sketchseek.runtime.memo import Memo
-from sketchseek.runtime.progress import progress
-from sketchseek.runtime.threads import batches, blas_limits, parallel_map
+from sketchseek.runtime.threads import batches, parallel_map
 from sketchseek.store.model import Model
-
-
-@attrs.frozen(eq=False)
-class Seen:
-    """Photos as a model sees them. A model that works on raw features has no layouts."""
-
-    vectors: Array
-    layouts: Sequence[Layout] | None
-
-
-@attrs.frozen
-class _Photos(Sequence[Array]):
-    scenes: Sequence[Scene]
-
-    def __len__(self) -> int:
-        return len(self.scenes)
-
-    def __getitem__(self, index: int | slice) -> Any:
-        if isinstance(index, slice):
-            return [scene.photo() for scene in self.scenes[index]]
-        return self.scenes[index].photo()
 
 
 class Retriever(Model):
@@ -76,16 +55,10 @@ class Retriever(Model):
         "reranker": Slot("reranker"),
         "search": Slot(Ranker),
     }
-    #: The steps on which the result of each stage of fitting depends, besides the objects.
-    STAGES: ClassVar[Mapping[str, tuple[str, ...]]] = {
-        "examples": (),
-        "image": ("featurizer", "quantizer", "image", "layout"),
-        "layout": ("semantic", "layout"),
-        "text": ("semantic", "text", "pairing"),
-        "reranker": ("image", "layout", "reranker"),
-        "hasher": tuple(step for step in slots if step not in ("reranker", "search")),
-        "search": tuple(step for step in slots if step != "reranker"),
-    }
+
+    coded: Vocabulary
+    vocabulary: Vocabulary
+    classes: list[str]
 
     @classmethod
     def misfit(cls, steps: Mapping[str, ComponentSpec]) -> tuple[str, str] | None:
@@ -111,103 +84,22 @@ class Retriever(Model):
         return [view for view, steps in forms.items() if any(step in self.steps for step in steps)]
 
     def fit(self, data: SceneSet) -> Self:
-        shared = Memo()
-        self.fit_converters(data, shared)
-        self.fit_search(shared)
+        Training(self, data, Memo()).finish()
         self.trained_on = data.description
         return self
 
-    def fit_converters(self, data: SceneSet, shared: Memo) -> None:
-        """The first half of ``fit``, after which it can ``see`` photos."""
-        if len(data.train) < 2:
-            raise InputError(f"{data.description}: training needs at least two photos")
-        space, self.classes = self.steps["semantic"], list(data.classes)
-        examples = shared.get("examples", self.key("examples"), lambda: space.examples(data))
-        self.coded = self.vocabulary = examples.vocabulary
-        fits = {"image": self._fit_image, "layout": self._fit_layout, "text": self._fit_text}
-        seen = {view: self._fitted(view, shared, fits[view], examples) for view in self.views}
-        if "image" in seen:
-            seen["image"] = self.revectored("training", seen["image"], shared)
-        if layouts := seen[self.views[0]].layouts:
-            self.vocabulary = layouts[0].vocabulary
-        self._training = examples, seen
-
-    def fit_search(self, shared: Memo) -> None:
-        """The second half of ``fit``."""
-        examples, seen = self._training
-        del self._training
-        views = {view: own.vectors for view, own in seen.items()}
-        with progress(f"Fitting the hasher of {self.spec.name}"):
-            self._fitted("hasher", shared, self.steps["hasher"].fit, views)
-        photos = seen[self.views[0]]
-        if "text" in self.steps and self.steps["search"].layouts == "decoded":
-            self._fitted("search", shared, self._fit_ranker, examples, photos)
-        if reranker := self.steps.get("reranker"):
-            self._fitted("reranker", shared, reranker.fit, examples, photos.layouts)
-
-    def key(self, stage: str) -> Any:
-        """Equal for pipelines that can share a stage."""
-        return self.steps["semantic"].objects, self.spec.key(*self.STAGES[stage])
-
-    def revectored(self, name: str, seen: Seen, shared: Memo) -> Seen:
-        """Shared layouts, with the vectors of this pipeline's own semantic space."""
-        key = self.key("image"), self.spec.key("semantic")
-        return shared.get(
-            f"{name} vectors", key, lambda: self._seen(seen.layouts) if seen.layouts else seen
-        )
-
-    def _fitted(self, stage: str, shared: Memo, fit: Any, *arguments: Any) -> Any:
-        """Run a stage, or adopt the components and the result of a pipeline that already has."""
-        own = ("featurizer", "quantizer", "image") if stage == "image" else (stage,)
-        steps = {step: self.steps[step] for step in own if step in self.steps}
-        with blas_limits.at_most(1):  # ITQ would grow a difference in rounding into other codes
-            result, steps = shared.get(stage, self.key(stage), lambda: (fit(*arguments), steps))
-        self.steps.update(steps)
-        return result
-
-    def _fit_image(self, examples: Examples) -> Seen:
-        if "image" in self.steps:
-            return self._seen(self.steps["image"].fit_convert(examples))
-        self._encoder.fit(_Photos(examples.scenes))
-        return self.see(_Photos(examples.scenes), "Describing training photos")
-
-    def _fit_layout(self, examples: Examples) -> Seen:
-        self.steps["layout"].fit(examples)
-        return self.see_layouts(examples.layouts)
-
-    def _fit_text(self, examples: Examples) -> Seen:
-        converter, pairing = self.steps["text"].fit(examples), self.steps["pairing"]
-
-        def imagine(number: int) -> Array:
-            truth = examples.layouts[number]
-            descriptions = pairing.describe(truth, number)
-            layouts = [
-                one for text in descriptions for one in converter.convert(text, pairing.layouts)
-            ]
-            return np.asarray(self._vectors(layouts or [truth]).mean(axis=0))
-
-        numbers = range(len(examples.layouts))
-        return Seen(
-            np.stack(parallel_map(imagine, numbers, label="Pairing photos with text")), None
-        )
-
-    def _fit_ranker(self, examples: Examples, photos: Seen) -> None:
-        areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.layouts)
-        masks = self.steps["semantic"].masks(photos.vectors, self.coded)
-        self.steps["search"].fit(self.codes(photos), masks, np.array(areas) >= PRESENT_AREA)
-
     @property
-    def _encoder(self) -> Encoder:
+    def encoder(self) -> Encoder:
         return Encoder(self.steps["featurizer"], self.steps.get("quantizer"))
 
-    def _vectors(self, layouts: Sequence[Layout]) -> Array:
+    def vectors(self, layouts: Sequence[Layout]) -> Array:
         vectors: Array = self.steps["semantic"].vectors(layouts, self.coded)
         if not np.isfinite(vectors).all():
             raise PluginError(f"a converter of {self.spec.name!r} gave masks that are not finite")
         return vectors
 
-    def _seen(self, layouts: Sequence[Layout]) -> Seen:
-        parts = parallel_map(lambda rows: self._vectors(layouts[rows]), batches(len(layouts), 64))
+    def as_seen(self, layouts: Sequence[Layout]) -> Seen:
+        parts = parallel_map(lambda rows: self.vectors(layouts[rows]), batches(len(layouts), 64))
         return Seen(np.concatenate(parts), layouts)
 
     def _require(self, view: str) -> None:
@@ -221,19 +113,19 @@ class Retriever(Model):
         """Segment or describe uint8 RGB photos."""
         self._require("image")
         if "featurizer" in self.steps:
-            return Seen(self._encoder.encode(photos, label), None)
+            return Seen(self.encoder.encode(photos, label), None)
         convert = self.steps["image"].convert
         numbers = range(len(photos))
-        return self._seen(
+        return self.as_seen(
             parallel_map(lambda n: convert(photos[n])[0].compact(), numbers, label=label)
         )
 
     def see_scenes(self, scenes: Sequence[Scene]) -> Seen:
-        return self.see(_Photos(scenes), f"Reading photos for {self.spec.name}")
+        return self.see(Photos(scenes), f"Reading photos for {self.spec.name}")
 
     def see_layouts(self, layouts: Sequence[Layout]) -> Seen:
         self._require("layout")
-        return self._seen([self.steps["layout"].convert(one)[0].compact() for one in layouts])
+        return self.as_seen([self.steps["layout"].convert(one)[0].compact() for one in layouts])
 
     def records(self, seen: Seen) -> tuple[Array, Array]:
         """The records and doubts of photos."""
@@ -275,7 +167,7 @@ class Retriever(Model):
 
     def text_query(self, text: TextQuery) -> Query:
         objects = sorted({self.vocabulary.objects.index(thing.object) for thing in text.things})
-        vectors = self._vectors(self.steps["text"].convert(text))
+        vectors = self.vectors(self.steps["text"].convert(text))
         masks = self.steps["semantic"].masks(vectors, self.coded).mean(axis=0)
         return Query("text", vectors, text, objects, masks)
 

@@ -59,7 +59,8 @@ class ImagePrior:
             )
 
         shares = _SHARES if len(groups) > 1 else (1.0,)
-        _, prior, held_out = min(map(attempt, shares), key=lambda found: found[0])
+        attempts: list[tuple[float, Self, Array]] = [attempt(share) for share in shares]
+        _, prior, held_out = min(attempts, key=lambda found: found[0])
         answers = [
             prior.predict(own) if index % every else held_out[index // every]
             for index, own in enumerate(histograms)
