@@ -144,7 +144,7 @@ experiments:
 
   eitz2012-search:
     description: The parameter search (Eitz 2012, Table 1).
-    parts: [eitz2012-search-knn, eitz2012-search-svm]
+    parts: [eitz2012-search-knn, eitz2012-search-svm, eitz2012-search-root]
 
   eitz2012-search-knn:
     description: kNN settings, cross-validated inside the training data of fold 1.
@@ -161,11 +161,18 @@ experiments:
     description: SVM settings, on a quarter of the sketches, all from the training data of fold 1.
     extends: eitz2012-search-knn
     protocol: {per_class: 20}
-    pipelines: [sketch-printed, sketch-printed-hard, sketch-paper, sketch-paper-hard]
-    # The paper's grid is gamma 10 to 100 and C 1 to 100.
+    pipelines: [sketch-printed, sketch-printed-hard]
     sweep:
-      classifier.C: [1, 3.2, 10, 32, 100]
-      classifier.gamma: [0.5, 1, 2, 4, 10, 17.8, 31.6, 56.2, 100, 178, 316]
+      classifier.C: &costs [1, 3.2, 10, 32, 100]
+      classifier.gamma: [10, 17.8, 31.6, 56.2, 100]
+
+  eitz2012-search-root:
+    description: The same for square-rooted histograms, which need a smaller gamma.
+    extends: eitz2012-search-svm
+    pipelines: [sketch-paper, sketch-paper-hard]
+    sweep:
+      classifier.C: *costs
+      classifier.gamma: [0.5, 1, 2, 4]
 
   siddiquie2014:
     description: Every table and figure of Siddiquie 2014, section 4, on SIFT Flow.

@@ -52,7 +52,7 @@ def compare_at(count: int) -> None:
                     timed(partial(with_faiss, h, queries, k), repeats, size < 200)
                     for h in (True, False)
                 ]
-                # It holds a distance for every pair, which is 32 GB for the largest case.
+                # It holds a distance for every pair, so the largest cases would not fit in memory.
                 if size * count <= 250_000_000:
                     peers.append(timed(partial(exact, count=k, threads=THREADS), 1, size == 1))
                 for peer in peers:

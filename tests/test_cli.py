@@ -72,3 +72,14 @@ def test_the_command_line_and_discovery_import_nothing_heavy():
 def test_kernels_compile_where_no_cache_can_be_written():
     code = "from sketchseek import kernel; print(kernel(lambda x: x + 1)(1))"
     assert python("-c", code) == "2\n"  # code with no file has no cache folder
+
+
+def test_a_cached_kernel_follows_edits_to_what_it_imports(tmp_path):
+    header = "from sketchseek.runtime.compiled import kernel\n"
+    outer = "from inner import STEP, double\n@kernel\ndef outer(x): return double(x) + STEP"
+    (tmp_path / "outer.py").write_text(header + outer)
+    for step, factor in ((1, 2), (50, 2), (50, 300)):
+        inner = f"STEP = {step}\n@kernel\ndef double(x): return {factor} * x"
+        (tmp_path / "inner.py").write_text(header + inner)
+        printed = python("-c", "import outer; print(outer.outer(1))", PYTHONPATH=str(tmp_path))
+        assert int(printed) == factor + step

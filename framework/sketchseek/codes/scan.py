@@ -27,6 +27,7 @@ from sketchseek.data.arrays import Array
 from sketchseek.runtime.compiled import kernel
 
 _GROUP = 16
+_TOO_FEW_TO_HIDE_MEMORY = 3
 
 
 def plan_queries(queries: Array) -> tuple[Array, Array]:
@@ -94,6 +95,12 @@ def _scan(
     stride = len(lines) // (len(terms) * PLANE_WORDS // WORDS) + 1
     for block in range(len(blocks)):
         start, fetched = block * planes * PLANE_WORDS, 0
+        if len(terms) <= _TOO_FEW_TO_HIDE_MEMORY:
+            # Real reads, in order, stream at twice the speed of hints. Storing them keeps them.
+            touched = np.uint64(0)
+            for offset in lines:
+                touched ^= words[np.uint64(start + offset)]
+            found[0], fetched = touched, len(lines)
         for column in range(0, PLANE_WORDS, WORDS):
             alive = load(live, block * PLANE_WORDS + column)
             for query in range(len(terms) if any_set(alive) else 0):
