@@ -74,6 +74,18 @@ def test_a_moved_collection_is_not_decoded_again_and_other_folders_stay(
     assert (counts(summary), summary.total) == ((0, 0, 12, 0, 0), 15)
 
 
+def test_many_copies_of_one_photo_move_with_few_checks(update, photos, monkeypatch):
+    (photos / "a").mkdir()
+    for number in range(40):
+        shutil.copy(photos / "database-0.png", photos / "a" / f"{number}.png")
+    update()
+    (photos / "a").rename(photos / "b")
+    checks, lexists = [], os.path.lexists
+    monkeypatch.setattr(os.path, "lexists", lambda path: checks.append(path) or lexists(path))
+    assert counts(update()) == (0, 0, 40, 0, 0)
+    assert len(checks) < 80
+
+
 def test_an_unplugged_or_empty_folder_never_empties_the_index(update, photos, tmp_path):
     update()
     shutil.rmtree(photos)

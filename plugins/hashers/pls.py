@@ -11,7 +11,7 @@ from .multi_modal import MultiModalHasher
 from .sample_space import NEGLIGIBLE, compact_coordinates
 
 _MAX_STEPS = 120
-_TOLERANCE = 1e-5
+_TOLERANCE = 2e-4
 
 
 @component
@@ -38,10 +38,14 @@ class DeflatedPLS(MultiModalHasher):
             )
 
         rng, first = np.random.default_rng(self.random_state), 0.0
+        runner_up = np.zeros(edges[-1], np.float32)
         with progress("Partial least squares", count) as advance:
             for _ in range(count):
-                start = rng.standard_normal(edges[-1], np.float32)
-                covariance, direction = _top_eigenvector(cross_covariance_times, start)
+                # The last step's runner-up is close to this step's winner.
+                start = runner_up + 1e-4 * rng.standard_normal(edges[-1], np.float32)
+                if len(views) == 2:  # the iteration then alternates views, at half the cost
+                    start[edges[0] :] = 0
+                covariance, direction, runner_up = _top_eigenvector(cross_covariance_times, start)
                 first, scores = max(first, covariance), scores_of(direction)
                 if covariance <= NEGLIGIBLE * first:
                     break
@@ -50,7 +54,8 @@ class DeflatedPLS(MultiModalHasher):
                 advance()
         if first == 0:
             raise InputError("the views have nothing in common to learn from")
-        return [vectors.T @ view.duals() for vectors, view in zip(centred, views, strict=True)]
+        pairs = zip(centred, views, strict=True)
+        return parallel_map(lambda pair: (pair[1].duals().T @ pair[0]).T, pairs)
 
 
 class _View:
@@ -64,9 +69,13 @@ class _View:
         self._spreads = np.ones(count, np.float32)
 
     def scores(self, weights: Array) -> Array:
+        if not weights.any():
+            return np.zeros(len(self.points), np.float32)
         return self._remaining(self.points @ weights)
 
     def weights(self, scores: Array) -> Array:
+        if not scores.any():
+            return np.zeros(self.points.shape[1], np.float32)
         return np.asarray(self._remaining(scores) @ self.points)
 
     def deflate(self, other_scores: Array) -> None:
@@ -76,9 +85,10 @@ class _View:
         # A view that has run out while the others go on gives 0 in the remaining components.
         if length > 10 * NEGLIGIBLE * self.size * np.linalg.norm(other_scores):
             dual = self._remaining(other_scores) / length
-            scores = self._remaining(self.scores(weights / length))
+            whole = self.points @ (weights / length)
+            scores = self._remaining(self._remaining(whole))
             # The same scores, from the view before any deflation, so that new vectors can use it.
-            overlaps = self._removed @ (self.points @ (weights / length))
+            overlaps = self._removed @ whole
             self._duals[self.done] = dual - (overlaps / self._spreads) @ self._duals
             self._spreads[self.done] = np.linalg.norm(scores)
             self._removed[self.done] = scores / self._spreads[self.done]
@@ -93,8 +103,8 @@ class _View:
         return np.asarray(scores - (removed @ scores) @ removed)
 
 
-def _top_eigenvector(times: Callable[[Array], Array], start: Array) -> tuple[float, Array]:
-    """Lanczos iteration. ARPACK would do, but restarts where this keeps its whole basis."""
+def _top_eigenvector(times: Callable[[Array], Array], start: Array) -> tuple[float, Array, Array]:
+    """The top eigenvalue and eigenvector by Lanczos iteration, and a guess at the next vector."""
     basis = np.empty((_MAX_STEPS + 1, len(start)), np.float32)
     diagonal, beside = np.zeros(_MAX_STEPS), np.zeros(_MAX_STEPS)
     basis[0] = start / np.linalg.norm(start)
@@ -105,11 +115,15 @@ def _top_eigenvector(times: Callable[[Array], Array], start: Array) -> tuple[flo
             vector -= (basis[:size] @ vector) @ basis[:size]
         beside[size - 1] = np.linalg.norm(vector)
         exhausted = beside[size - 1] <= NEGLIGIBLE * beside.max() or size == len(start)
-        if exhausted or size % 4 == 0:
+        if exhausted or (size > 6 and size % 2 == 0):
             values, vectors = linalg.eigh_tridiagonal(
-                diagonal[:size], beside[: size - 1], select="i", select_range=(size - 1, size - 1)
+                diagonal[:size],
+                beside[: size - 1],
+                select="i",
+                select_range=(max(size - 2, 0), size - 1),
             )
-            if exhausted or beside[size - 1] * abs(vectors[-1, 0]) < _TOLERANCE * values[0]:
+            if exhausted or beside[size - 1] * abs(vectors[-1, -1]) < _TOLERANCE * values[-1]:
                 break
         basis[size] = vector / beside[size - 1]
-    return float(values[0]), vectors[:, 0].astype(np.float32) @ basis[:size]
+    found = vectors.T.astype(np.float32) @ basis[:size]
+    return float(values[-1]), found[-1], found[0]

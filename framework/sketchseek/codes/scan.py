@@ -96,11 +96,7 @@ def _scan(
     for block in range(len(blocks)):
         start, fetched = block * planes * PLANE_WORDS, 0
         if len(terms) <= _TOO_FEW_TO_HIDE_MEMORY:
-            # Real reads, in order, stream at twice the speed of hints. Storing them keeps them.
-            touched = np.uint64(0)
-            for offset in lines:
-                touched ^= words[np.uint64(start + offset)]
-            found[0], fetched = touched, len(lines)
+            found[0], fetched = _touch(words, start, lines), len(lines)
         for column in range(0, PLANE_WORDS, WORDS):
             alive = load(live, block * PLANE_WORDS + column)
             for query in range(len(terms) if any_set(alive) else 0):
@@ -133,6 +129,15 @@ def _scan(
                         store(found, (digit + 1) * WORDS, load(sums, digit * WORDS))
                     item = first_id + block * BLOCK + 64 * column
                     _offer_all(found, digits, sign, constant, item, query, k, tallies, keys)
+
+
+@kernel
+def _touch(words: Array, start: int, lines: Array) -> np.uint64:
+    """Real reads, in order, stream at twice the speed of hints. Store the result, to keep them."""
+    touched = np.uint64(0)
+    for line in range(len(lines)):
+        touched ^= words[np.uint64(start + lines[line])]
+    return touched
 
 
 @kernel(inline=True)

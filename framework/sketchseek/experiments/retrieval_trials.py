@@ -1,16 +1,17 @@
 """Evaluate retrieval pipelines, sharing every stage that they have in common."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import attrs
 import numpy as np
 from PIL import Image
 
 from sketchseek.data.arrays import Array
+from sketchseek.data.layout import Layout
 from sketchseek.data.rankings import Rankings
-from sketchseek.data.scenes import SceneSet
+from sketchseek.data.scenes import Scene, SceneSet
 from sketchseek.errors import naming
 from sketchseek.experiments.cells import Cell, Picture, Trial
 from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
@@ -23,6 +24,8 @@ from sketchseek.retrieval.training import Training, stage_key
 from sketchseek.runtime.memo import Memo
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import parallel_map
+
+Result = TypeVar("Result")
 
 
 def evaluate_retrieval(cells: Sequence[Cell], whole: SceneSet) -> Iterator[Trial | Picture]:
@@ -78,22 +81,25 @@ class _Attempt:
         def see() -> Seen:
             if "image" in model.views:
                 return model.see_scenes(scenes)
-            return model.see_layouts([self.data.layout(s, model.coded).compact() for s in scenes])
+            return model.see_layouts(self._true_layouts(scenes))
 
-        shared = self.shared.get(split, stage_key(model.spec, "image"), see)
-        return self.training.in_own_space(split, shared)
+        return self.training.in_own_space(split, self._once(split, "image", see))
+
+    def _once(self, name: str, stage: str, compute: Callable[[], Result], *more: Any) -> Result:
+        """Compute it once for all the pipelines that have this stage in common."""
+        return self.shared.get(name, (stage_key(self.model.spec, stage), *more), compute)
+
+    def _true_layouts(self, scenes: Sequence[Scene]) -> list[Layout]:
+        return [self.data.layout(scene, self.model.coded).compact() for scene in scenes]
 
     def _photo_queries(self, view: str) -> list[Query]:
-        model, scenes = self.model, self.data.queries
         if view == "image":
-            return model.image_queries(self._seen("queries"))
-        return self.shared.get(
-            "layout queries",
-            stage_key(model.spec, "layout"),
-            lambda: [
-                model.layout_query(self.data.layout(s, model.coded).compact()) for s in scenes
-            ],
-        )
+            return self.model.image_queries(self._seen("queries"))
+
+        def paint() -> list[Query]:
+            return list(map(self.model.layout_query, self._true_layouts(self.data.queries)))
+
+        return self._once("layout queries", "layout", paint)
 
     def _texts(self, truth: GroundTruth, note: str) -> Iterator[Trial | Picture]:
         model, parsed = self.model, {}
@@ -107,42 +113,29 @@ class _Attempt:
             return
         texts = tuple(parsed.values())
         queries = parallel_map(
-            lambda t: self.shared.get(
-                "text query", (stage_key(model.spec, "text"), t), lambda: model.text_query(t)
-            ),
+            lambda text: self._once("text query", "text", lambda: model.text_query(text), text),
             texts,
         )
-        relevant = np.array(
-            [[s.name in case.relevant for s in self.data.database] for case in parsed]
-        )
-        shares = truth.object_share(texts)
-        yield Trial(
-            self.cell, Rankings(self._scores(texts, queries), relevant, object_share=shares), note
-        )
-        drawn = generated_layouts(
-            {case.text: text for case, text in parsed.items()}, model.steps["text"]
-        )
-        yield Picture(self.cell, "layouts", drawn)
+        names = [scene.name for scene in self.data.database]
+        relevant = np.array([[name in case.relevant for name in names] for case in parsed])
+        scores, shares = self._scores(texts, queries), truth.object_share(texts)
+        yield Trial(self.cell, Rankings(scores, relevant, object_share=shares), note)
+        by_wording = {case.text: text for case, text in parsed.items()}
+        yield Picture(self.cell, "layouts", generated_layouts(by_wording, model.steps["text"]))
 
     def _scores(self, identity: Any, queries: Sequence[Query]) -> Array:
         model, codes_only = self.model, self.protocol.search == "codes"
 
         def search() -> Array:
             seen = self._seen("database")
-            codes = self.shared.get(
-                "codes", stage_key(model.spec, "hasher"), lambda: model.codes(seen)
-            )
-            rest = self.shared.get(
-                "records", stage_key(model.spec, "reranker"), lambda: model.records(seen)
-            )
-            ranked = model.rank(
-                queries, Collection.of(Entries(codes, *rest)), len(codes), codes_only
-            )
+            codes = self._once("codes", "hasher", lambda: model.codes(seen))
+            rest = self._once("records", "reranker", lambda: model.records(seen))
+            photos = Collection.of(Entries(codes, *rest))
+            ranked = model.rank(queries, photos, len(codes), codes_only)
             return np.array([scores[np.argsort(ids)] for ids, scores in ranked])
 
-        return self.shared.get(
-            "scores", (identity, codes_only, model.spec.key(*model.slots)), search
-        )
+        reranker = model.spec.key("reranker")
+        return self._once("scores", "search", search, reranker, identity, codes_only)
 
     def _pixels(self) -> Rankings:
         """A row for each pair of true and predicted object, weighted by its pixels."""

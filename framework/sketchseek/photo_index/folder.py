@@ -31,6 +31,7 @@ class IndexFolder:
     path: Path
     fingerprint: str
     generation: int
+    distance: str
     bits: int
     objects: int
     record_bytes: int
@@ -63,20 +64,22 @@ class IndexFolder:
         """Make an empty index, in a folder that is new or empty."""
         retriever = Retriever.load(model)
         entries = retriever.entries(retriever.see([np.zeros((64, 64, 3), np.uint8)]))
-        sizes = 8 * entries.codes.shape[1], entries.doubts.shape[1], entries.records.shape[1]
+        code_bytes, record_bytes, objects = (column.shape[1] for column in entries.columns)
+        distance = getattr(retriever.steps["hasher"], "distance", "hamming")
+        first = cls(path, fingerprint(model), 1, distance, 8 * code_bytes, objects, record_bytes)
         if path.exists():
             # The lock is made first, so with it there, what else is there is an earlier attempt.
             if not path.is_dir() or (any(path.iterdir()) and not (path / _LOCK).exists()):
                 raise PhotoIndexError(f"{path}: holds other files; an index needs its own folder")
             with writer_lock(path):
                 if not cls.exists(path):
-                    cls(path, fingerprint(model), 1, *sizes)._fill(model)
+                    first._fill(model)
             return
         # Built aside, so that a new index appears whole or not at all.
         aside = path.with_name(f".{path.name}.{uuid.uuid4().hex}.partial")
         aside.mkdir(parents=True)
         try:
-            cls(aside, fingerprint(model), 1, *sizes)._fill(model)
+            attrs.evolve(first, path=aside)._fill(model)
             aside.rename(path)
         except OSError:
             if not cls.exists(path):  # unless another writer got there first

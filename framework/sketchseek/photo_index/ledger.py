@@ -74,8 +74,8 @@ class Ledger:
     def photo_at(self, path: bytes) -> tuple[int, Photo] | None:
         return next(self._photos("path = ?", path), None)
 
-    def photos_with(self, digest: bytes) -> list[tuple[int, Photo]]:
-        return list(self._photos("digest = ?", digest))
+    def photos_with(self, digest: bytes, before: int) -> list[tuple[int, Photo]]:
+        return list(self._photos("digest = ? AND slot < ?", digest, before))
 
     def photos_in(self, block: int) -> list[tuple[int, Photo]]:
         return list(self._photos("slot >= ? AND slot < ?", block * BLOCK, (block + 1) * BLOCK))

@@ -121,7 +121,8 @@ class _Update:
         self.unmet = np.zeros(ledger.state()[0], np.bool_)
         self.unmet[ledger.slots_under(_prefix(source))] = True
         self.mounts_met: set[bytes] = set()
-        self._folders_met = {source}
+        self._folders_met = set(source.parents)
+        self._copies: dict[bytes, list[int]] = {}
 
     @cached_property
     def model(self) -> Retriever:
@@ -188,14 +189,25 @@ class _Update:
             self.ledger.update(candidate.old[0], candidate.photo)
             self.summary.unchanged += 1
             return True
-        for slot, photo in self.ledger.photos_with(candidate.digest):
-            if not os.path.lexists(photo.path):
-                self.ledger.remove([candidate.old[0]] if candidate.old else [])
-                self.ledger.update(slot, candidate.photo)
-                self._meet(slot)
-                self.summary.moved += 1
-                return True
-        return False
+        vanished = self._vanished(candidate.digest)
+        if not vanished:
+            return False
+        slot = vanished.pop()
+        self.ledger.remove([candidate.old[0]] if candidate.old else [])
+        self.ledger.update(slot, candidate.photo)
+        self._meet(slot)
+        self.summary.moved += 1
+        return True
+
+    def _vanished(self, digest: bytes) -> list[int]:
+        """The slots of earlier runs that have this content and whose files are gone."""
+        if digest in self._copies:
+            return self._copies[digest]
+        photos = self.ledger.photos_with(digest, before=len(self.unmet))
+        slots = [slot for slot, photo in reversed(photos) if not os.path.lexists(photo.path)]
+        if len(photos) > 1:  # or thousands of blank frames would each check all the others
+            self._copies[digest] = slots
+        return slots
 
     def _commit(
         self, candidates: Sequence[_Candidate], outcomes: Sequence[Entries | InputError]
@@ -239,7 +251,8 @@ class _Update:
         if next(_photo_files(self.source, []), None) is None:
             self.summary.out_of_reach.append(str(self.source))
         for mount in self.ledger.mounts() - self.mounts_met:
-            if os.path.lexists(mount) and self.unmet[self._older_slots(mount)].any():
+            is_inside = mount.startswith(_prefix(self.source))
+            if is_inside and os.path.lexists(mount) and self.unmet[self._older_slots(mount)].any():
                 self.summary.out_of_reach.append(os.fsdecode(mount))
         for folder in self.summary.out_of_reach:
             self.unmet[self._older_slots(folder)] = False

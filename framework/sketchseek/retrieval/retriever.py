@@ -93,6 +93,7 @@ class Retriever(Model):
         return Encoder(self.steps["featurizer"], self.steps.get("quantizer"))
 
     def vectors(self, layouts: Sequence[Layout]) -> Array:
+        """Semantic vectors, one row for each layout."""
         vectors: Array = self.steps["semantic"].vectors(layouts, self.coded)
         if not np.isfinite(vectors).all():
             raise PluginError(f"a converter of {self.spec.name!r} gave masks that are not finite")
@@ -130,13 +131,11 @@ class Retriever(Model):
     def records(self, seen: Seen) -> tuple[Array, Array]:
         """The records and doubts of photos."""
         if "reranker" not in self.steps or seen.layouts is None:
-            return np.empty((len(seen.vectors), 0), np.uint8), np.empty(
-                (len(seen.vectors), 0), np.uint8
-            )
+            nothing = np.empty((len(seen.vectors), 0), np.uint8)
+            return nothing, nothing
         reranker = self.steps["reranker"]
-        records, holdings = map(
-            np.stack, zip(*parallel_map(reranker.describe, seen.layouts), strict=True)
-        )
+        described = parallel_map(reranker.describe, seen.layouts)
+        records, holdings = map(np.stack, zip(*described, strict=True))
         if records.dtype != np.uint8 or records.shape[1] > MAX_RECORD_BYTES:
             raise PluginError(f"{reranker!r} must describe a photo in at most 1,024 uint8")
         return records, as_doubts(holdings)
