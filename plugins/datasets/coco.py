@@ -1,6 +1,5 @@
 """COCO instance and panoptic annotations."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -12,7 +11,6 @@ import numpy as np
 from sketchseek import (
     IMAGE_SUFFIXES,
     Array,
-    Dataset,
     File,
     InputError,
     SceneSet,
@@ -23,12 +21,13 @@ from sketchseek import (
     unknown,
 )
 
+from .locations import AtPath
 from .outlines import Shape, box_corners, outlined_scenes
 from .scene_files import scene_set
 
 
 @component
-class Coco(Dataset):
+class Coco(AtPath):
     """A folder or zip with photos and COCO JSON: instances, or panoptic with its PNG folder.
 
     Parameters
@@ -38,7 +37,6 @@ class Coco(Dataset):
         else those with instances. Beside others, one with "val" in its name is the test split.
     """
 
-    path: str | os.PathLike[str]
     annotations: Sequence[str] | None = None
 
     @classmethod

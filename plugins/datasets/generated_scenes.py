@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 from itertools import permutations
+from pathlib import Path
 
 import attrs
 import numpy as np
@@ -57,6 +58,9 @@ class GeneratedScenes(Dataset):
     database: Count = 1000
     queries: Count = 50
     random_state: Seed = 0
+
+    def sources(self) -> list[Path]:
+        return []
 
     def load(self) -> SceneSet:
         splits, plans = {}, {}

@@ -1,5 +1,7 @@
 """Seeded doodles, for trying things out with no download."""
 
+from pathlib import Path
+
 import numpy as np
 
 from sketchseek import Array, Count, Dataset, Seed, Share, Sketch, SketchSet, component
@@ -75,6 +77,9 @@ class GeneratedSketches(Dataset):
     per_class: Count = 30
     sloppiness: Share = 0.6
     random_state: Seed = 0
+
+    def sources(self) -> list[Path]:
+        return []
 
     def load(self) -> SketchSet:
         rng = np.random.default_rng(self.random_state)

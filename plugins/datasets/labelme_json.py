@@ -13,7 +13,6 @@ import numpy as np
 from sketchseek import (
     VOID,
     Array,
-    Dataset,
     File,
     InputError,
     SceneSet,
@@ -25,6 +24,7 @@ from sketchseek import (
     read_photo,
 )
 
+from .locations import AtPath
 from .outlines import Shape, box_corners, outlined_scenes
 from .scene_files import scene_set
 
@@ -32,13 +32,11 @@ _UNLABELLED = ("__ignore__", "_background_")
 
 
 @component
-class LabelMeJSON(Dataset):
+class LabelMeJSON(AtPath):
     """A folder or zip of labelme JSON files, each with its photo beside it or embedded.
 
     Polygons, rectangles, circles and masks are read. Lines and points have no area.
     """
-
-    path: str | os.PathLike[str]
 
     @classmethod
     def claim(cls, source: Source) -> int:

@@ -1,6 +1,5 @@
 """Annotations as the LabelMe web tool writes them."""
 
-import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -11,7 +10,6 @@ import numpy as np
 from sketchseek import (
     IMAGE_SUFFIXES,
     Array,
-    Dataset,
     File,
     InputError,
     Scene,
@@ -23,6 +21,7 @@ from sketchseek import (
     read_photo,
 )
 
+from .locations import AtPath
 from .outlines import Shape, box_corners, outlined_scenes
 from .scene_files import files_under, has_folders, scene_set
 
@@ -32,14 +31,12 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&(?!(?:amp|lt|gt|quot|apos|
 
 
 @component
-class LabelMeXML(Dataset):
+class LabelMeXML(AtPath):
     """A folder or zip with Images/ and LabelMe XML in Annotations/, and maybe Masks/.
 
     Names are put in lower case and lose words such as "occluded". Deleted objects and photos with
     no annotation are left out.
     """
-
-    path: str | os.PathLike[str]
 
     @classmethod
     def claim(cls, source: Source) -> int:

@@ -1,6 +1,7 @@
 """The MSRC v2 segmentation data set."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 
@@ -14,12 +15,11 @@ from sketchseek import (
     SceneSet,
     Source,
     component,
-    download,
-    find_data,
     read_image,
     read_photo,
 )
 
+from .locations import local_or_downloaded
 from .scene_files import file_named, files_under, has_folders, listed, paired, scene_set, sized_like
 
 # Horse and mountain are too rare to use, and count as void.
@@ -55,10 +55,12 @@ class MSRC(Dataset):
     def claim(cls, source: Source) -> int:
         return 3 * has_folders(source, "Images", "GroundTruth")
 
+    def sources(self) -> list[Path]:
+        return local_or_downloaded(self.path, "msrc", _PHOTOS, _SPLIT)
+
     def load(self) -> SceneSet:
-        local = self.path or find_data("msrc")
-        source = Source(local or download("msrc", *_PHOTOS))
-        lists = source if local else Source(download("msrc", *_SPLIT))
+        parts = list(map(Source, self.sources()))
+        source, lists = parts[0], parts[-1]
         truths = files_under(source, "GroundTruth", IMAGE_SUFFIXES)
         labels = {name.removesuffix("_GT"): file for name, file in truths.items()}
         pairs = paired(files_under(source, "Images", IMAGE_SUFFIXES), labels)

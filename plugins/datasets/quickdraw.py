@@ -1,7 +1,8 @@
 """Google's Quick, Draw! data set."""
 
 from collections.abc import Sequence
-from urllib.parse import quote
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from sketchseek import (
     Count,
@@ -37,19 +38,23 @@ class QuickDraw(Dataset):
     limit: Count | None = 1000
     url: str = "https://storage.googleapis.com/quickdraw_dataset/full/simplified"
 
-    def load(self) -> SketchSet:
+    def sources(self) -> list[Path]:
         if local := find_data("quickdraw"):
-            files = {file.name.stem: file for file in sketch_files(Source(local))}
-            for category in self.categories or ():
-                if category not in files:
-                    raise InputError(f"{local}: {unknown('category', category, files)}")
-            chosen = [files[category] for category in self.categories or files]
-        elif self.categories:
-            urls = [f"{self.url}/{quote(category, safe='')}.ndjson" for category in self.categories]
-            chosen = [Source(download("quickdraw", url, None)).files[0] for url in urls]
-        else:
+            return [local]
+        if not self.categories:
             raise InputError(
                 "name the Quick Draw categories to download, as in "
                 "`dataset: {name: quickdraw, categories: [cat, eye]}`"
             )
+        urls = [f"{self.url}/{quote(category, safe='')}.ndjson" for category in self.categories]
+        return [download("quickdraw", url, None) for url in urls]
+
+    def load(self) -> SketchSet:
+        paths = self.sources()
+        # A download keeps the name that it has in its address.
+        files = {unquote(f.name.stem): f for path in paths for f in sketch_files(Source(path))}
+        for category in self.categories or ():
+            if category not in files:
+                raise InputError(f"{paths[0]}: {unknown('category', category, files)}")
+        chosen = [files[category] for category in self.categories or files]
         return read_labelled(chosen, "Quick, Draw! (Google, CC BY 4.0)", limit=self.limit)

@@ -1,6 +1,5 @@
 """Photos and label maps in two folders."""
 
-import os
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from sketchseek import (
     IMAGE_SUFFIXES,
     Array,
-    Dataset,
     File,
     InputError,
     Scene,
@@ -20,6 +18,7 @@ from sketchseek import (
     read_photo,
 )
 
+from .locations import AtPath
 from .scene_files import (
     file_named,
     files_under,
@@ -32,15 +31,13 @@ from .scene_files import (
 
 
 @component
-class SceneFolder(Dataset):
+class SceneFolder(AtPath):
     """A folder or zip with images/, labels/ (PNG, same stem) and classes.txt.
 
     Line n of ``classes.txt`` names the value n, from 0, and ``void`` is unlabelled. Optional:
     ``train.txt``, ``database.txt``, ``queries.txt``, ``text_queries.jsonl``, and masks in
     ``attributes/NAME/STEM.png`` that are not black where the attribute holds.
     """
-
-    path: str | os.PathLike[str]
 
     @classmethod
     def claim(cls, source: Source) -> int:

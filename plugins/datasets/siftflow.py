@@ -2,6 +2,7 @@
 
 import io
 import os
+from pathlib import Path
 
 import numpy as np
 from scipy.io import loadmat
@@ -17,11 +18,10 @@ from sketchseek import (
     SceneSet,
     Source,
     component,
-    download,
-    find_data,
     read_photo,
 )
 
+from .locations import local_or_downloaded
 from .scene_files import file_named, files_under, has_folders, listed, paired, scene_set, sized_like
 from .scene_folder import read_scene_folder
 
@@ -49,8 +49,11 @@ class SiftFlow(Dataset):
     def claim(cls, source: Source) -> int:
         return 3 * has_folders(source, "Images", "SemanticLabels")
 
+    def sources(self) -> list[Path]:
+        return local_or_downloaded(self.path, "siftflow", (_URL, None))
+
     def load(self) -> SceneSet:
-        source = Source(self.path or find_data("siftflow") or download("siftflow", _URL, None))
+        source = Source(*self.sources())
         if not self.claim(source):
             return read_scene_folder(source, _CREDIT)
         photos = files_under(source, "Images", IMAGE_SUFFIXES)

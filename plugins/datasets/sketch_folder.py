@@ -1,6 +1,5 @@
 """Sketches in one sub-folder for each category, or in Quick Draw files."""
 
-import os
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -9,7 +8,6 @@ from sketchseek import (
     SKETCH_SUFFIXES,
     Array,
     Count,
-    Dataset,
     File,
     InputError,
     Sketch,
@@ -22,9 +20,11 @@ from sketchseek import (
     sketch_files,
 )
 
+from .locations import AtPath
+
 
 @component
-class SketchFolder(Dataset):
+class SketchFolder(AtPath):
     """A folder or zip with one sub-folder for each category, or with Quick Draw ndjson files.
 
     A published split of ``NAME`` or ``NAME.zip`` goes beside it in ``NAME-folds/``: one
@@ -36,19 +36,22 @@ class SketchFolder(Dataset):
         Read at most this many drawings from each Quick Draw file.
     """
 
-    path: str | os.PathLike[str]
     limit: Count | None = None
 
     @classmethod
     def claim(cls, source: Source) -> int:
         return int(any(file.suffix in SKETCH_SUFFIXES for file in source.files))
 
+    def sources(self) -> list[Path]:
+        [path] = super().sources()
+        name = path.resolve().name if path.is_dir() else path.resolve().stem
+        folds = find_folder_or_zip(path.absolute().parent / f"{name}-folds")
+        return [path, folds] if folds else [path]
+
     def load(self) -> SketchSet:
-        source = Source(self.path)
-        path = source.path.resolve()
-        name = path.name if path.is_dir() else path.stem
-        folds = find_folder_or_zip(source.path.absolute().parent / f"{name}-folds")
-        return read_labelled(sketch_files(source), path.name, folds, self.limit)
+        path, *folds = self.sources()
+        files = sketch_files(Source(path))
+        return read_labelled(files, path.resolve().name, *folds, limit=self.limit)
 
 
 def read_labelled(

@@ -3,6 +3,7 @@
 import io
 import os
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,12 @@ from sketchseek import (
     SceneSet,
     Source,
     component,
-    download,
-    find_data,
     photo_size,
     read_photo,
 )
 
 from .labelme_xml import read_annotations, tidy_name
+from .locations import local_or_downloaded
 from .outlines import Shape, outlined_scenes
 from .scene_files import file_named, files_under, scene_set
 
@@ -47,10 +47,12 @@ class Sun09(Dataset):
     def claim(cls, source: Source) -> int:
         return 4 * (file_named(source, _TRUTH) is not None)
 
+    def sources(self) -> list[Path]:
+        return local_or_downloaded(self.path, "sun09", _PHOTOS, _SPLIT)
+
     def load(self) -> SceneSet:
-        local = self.path or find_data("sun09")
-        source = Source(local or download("sun09", *_PHOTOS))
-        truth = file_named(source if local else Source(download("sun09", *_SPLIT)), _TRUTH)
+        parts = list(map(Source, self.sources()))
+        source, truth = parts[0], file_named(parts[-1], _TRUTH)
         if truth is None:
             return scene_set(source, *read_annotations(source), _CREDIT)
         photos = {f.name.name: f for f in files_under(source, "Images", IMAGE_SUFFIXES).values()}

@@ -1,5 +1,7 @@
 """The TU-Berlin sketch data set."""
 
+from pathlib import Path
+
 from sketchseek import Dataset, SketchSet, Source, component, download, find_data, sketch_files
 
 from .sketch_folder import read_labelled
@@ -20,10 +22,12 @@ class TUBerlin(Dataset):
     url: str = "https://cybertron.cg.tu-berlin.de/eitz/projects/classifysketch/sketches_png.zip"
     checksum: str = "md5:023123df86a928a5273e3ba11990d8fd"
 
-    def load(self) -> SketchSet:
+    def sources(self) -> list[Path]:
         path = find_data("tu-berlin") or download("tu-berlin", self.url, self.checksum)
-        return read_labelled(
-            sketch_files(Source(path)),
-            "TU-Berlin (Eitz, Hays and Alexa 2012, CC BY 4.0)",
-            find_data("tu-berlin-folds"),
-        )
+        folds = find_data("tu-berlin-folds")
+        return [path, folds] if folds else [path]
+
+    def load(self) -> SketchSet:
+        path, *folds = self.sources()
+        credit = "TU-Berlin (Eitz, Hays and Alexa 2012, CC BY 4.0)"
+        return read_labelled(sketch_files(Source(path)), credit, *folds)

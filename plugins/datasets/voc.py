@@ -1,9 +1,8 @@
 """PASCAL VOC segmentation."""
 
-import os
+from sketchseek import IMAGE_SUFFIXES, VOID, SceneSet, Source, component
 
-from sketchseek import IMAGE_SUFFIXES, VOID, Dataset, SceneSet, Source, component
-
+from .locations import AtPath
 from .scene_files import (
     file_named,
     files_under,
@@ -23,14 +22,12 @@ _CLASSES = (
 
 
 @component
-class VOC(Dataset):
+class VOC(AtPath):
     """A folder or zip with JPEGImages/ and SegmentationClass/, as in PASCAL VOC.
 
     The classes are those of ``class_names.txt``, or else VOC's own, and the first is unlabelled.
     ``ImageSets/Segmentation/val.txt`` is the test split.
     """
-
-    path: str | os.PathLike[str]
 
     @classmethod
     def claim(cls, source: Source) -> int:
