@@ -8,16 +8,17 @@ from pathlib import Path
 
 from PIL import Image
 
-from sketchseek.errors import InputError
+from sketchseek.errors import InputError, naming
 from sketchseek.photo_index.searching import Answer
-from sketchseek.readers.photos import read_photo
+from sketchseek.readers.images import decode_image
+from sketchseek.readers.photos import photo_pixels
 from sketchseek.readers.source import File
 from sketchseek.runtime.atomic import atomic_write
 from sketchseek.runtime.pages import render_page
 from sketchseek.runtime.threads import parallel_map
 
 _MARK = b'content="sketchseek contact sheet"'
-_THUMBNAIL = (320, 320)
+THUMBNAIL_SIDE = 360
 
 
 def write_contact_sheet(answers: Sequence[Answer], path: str | os.PathLike[str]) -> None:
@@ -38,16 +39,21 @@ def write_contact_sheet(answers: Sequence[Answer], path: str | os.PathLike[str])
         file.write(page.encode(errors="replace"))
 
 
+def preview(file: File, side: int = THUMBNAIL_SIDE) -> bytes:
+    """A photo as an upright JPEG that fits a square, whatever its own format."""
+    content, buffer = file.read_bytes(), io.BytesIO()
+    with naming(file.path):
+        image = decode_image(content, side)
+    if image.mode != "RGB":
+        image = Image.fromarray(photo_pixels(image))
+    image.thumbnail((side, side))
+    image.save(buffer, "jpeg", quality=85, icc_profile=image.info.get("icc_profile"))
+    return buffer.getvalue()
+
+
 def _describe(path: str) -> tuple[str, str, str | None]:
-    buffer = io.BytesIO()
     try:
-        image = Image.fromarray(read_photo(File.at(path)))
-        image.thumbnail(_THUMBNAIL)
-        image.save(buffer, "jpeg", quality=85)
+        thumbnail = base64.b64encode(preview(File.at(path))).decode()
     except InputError:
-        pass
-    return (
-        Path(path).as_uri(),
-        Path(path).name,
-        base64.b64encode(buffer.getvalue()).decode() or None,
-    )
+        thumbnail = None
+    return Path(path).as_uri(), Path(path).name, thumbnail

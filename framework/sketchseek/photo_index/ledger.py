@@ -68,8 +68,10 @@ class Ledger:
         return np.frombuffer(flags, np.uint64).reshape(block_count(self.state()[0]), PLANE_WORDS)
 
     def paths(self, slots: Iterable[int]) -> list[bytes | None]:
-        query = "SELECT path FROM photos WHERE slot = ?"
-        return [(self._db.execute(query, (slot,)).fetchone() or [None])[0] for slot in slots]
+        return [None if photo is None else photo.path for photo in self.photos_at(slots)]
+
+    def photos_at(self, slots: Iterable[int]) -> list[Photo | None]:
+        return [next(self._photos("slot = ?", slot), (slot, None))[1] for slot in slots]
 
     def photo_at(self, path: bytes) -> tuple[int, Photo] | None:
         return next(self._photos("path = ?", path), None)

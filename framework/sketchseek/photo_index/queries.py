@@ -93,21 +93,27 @@ def _sketch_query(model: Retriever, value: Any, recognizer: Recognizer) -> Prepa
     if len(sketches) != 1:
         raise InputError(f"{value}: holds {len(sketches)} sketches, and a query takes one")
     [answer] = recognizer.recognize(sketches[0], top=len(recognizer.categories))
-    text = _as_object(model, answer.label)
+    text = as_object(model, answer.label)
     if text is None:
-        known = ((p.label, _as_object(model, p.label)) for p in answer.predictions)
+        known = ((p.label, as_object(model, p.label)) for p in answer.predictions)
         closest = next((found for _, found in known if found), None)
         name = closest or nearest(answer.label, model.vocabulary.objects)[0]
         raise InputError(
             f"the sketch looks like {answer.label!r}, and the photo model has no such object. "
             f"The closest that it has is {str(name)!r}."
         )
-    return Prepared(
-        model.text_query(text), f"a sketch of {answer.label}: {text}", sketch=sketches[0]
-    )
+    return category_query(model, answer.label, sketches[0])
 
 
-def _as_object(model: Retriever, category: str) -> TextQuery | None:
+def category_query(model: Retriever, category: str, sketch: Sketch | None = None) -> Prepared:
+    text = as_object(model, category)
+    if text is None:
+        raise InputError(f"the photo model has no object for {category!r}")
+    return Prepared(model.text_query(text), f"a sketch of {category}: {text}", sketch=sketch)
+
+
+def as_object(model: Retriever, category: str) -> TextQuery | None:
+    """A query for the object that a category of sketches is, if the model has one."""
     try:
         text = model.parse(category.partition("(")[0])
     except InputError:

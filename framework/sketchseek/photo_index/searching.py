@@ -1,6 +1,7 @@
 """Search an index."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
@@ -22,17 +23,21 @@ from sketchseek.retrieval.collection import Collection
 from sketchseek.runtime.threads import parallel_map
 
 # How many of a category's best photos are compared with a sketch. Each has to be decoded.
-_SHAPE_CANDIDATES = 60
+SHAPE_CANDIDATES = 60
 
 
 @attrs.frozen
 class Hit:
-    """One photo, with the regions that matched and the parts of the query that it seems to lack."""
+    """One photo, with the regions that matched and the parts of the query that it seems to lack.
+
+    ``id`` comes from the photo's content, so it outlasts renaming and compaction.
+    """
 
     path: str
     score: float
     matches: tuple[Match, ...] = ()
     missing: tuple[str, ...] = ()
+    id: str = ""
 
     @property
     def partial(self) -> bool:
@@ -120,33 +125,61 @@ class PhotoIndex:
 
         return parallel_map(answer, requests)
 
+    def path_of(self, photo_id: str) -> str | None:
+        """Where the photo with this ``Hit.id`` is, if it is still in the index and on the disk."""
+        if not re.fullmatch("[0-9a-f]{32}", photo_id):
+            return None
+        ledger, photos = self._snapshot()
+        with closing(ledger), storage_errors(self.path):
+            copies = ledger.photos_with(bytes.fromhex(photo_id), before=len(photos.records))
+        return next(filter(os.path.isfile, (os.fsdecode(one.path) for _, one in copies)), None)
+
+    def answer(
+        self,
+        prepared: Prepared,
+        top: int,
+        *,
+        skip: int = 0,
+        codes_only: bool = False,
+        by_shape: bool = False,
+    ) -> Answer:
+        """The ``top`` hits of a query that is already prepared, less the first ``skip``."""
+        if top < 1:
+            raise ConfigError(f"top must be at least 1, not {top}")
+        if by_shape and prepared.sketch is not None:
+            candidates = self._hits(prepared, 0, max(top, SHAPE_CANDIDATES), codes_only)
+            hits = _by_shape(candidates, prepared, self._opened_recognizer())[skip:top]
+        else:
+            hits = self._hits(prepared, skip, top, codes_only)
+        notes = [*prepared.notes, *self._unused_attributes(prepared, codes_only)]
+        return Answer(prepared.query.view, hits, prepared.understood, notes)
+
     def _answer(
         self, request: Mapping[str, Any], top: int, codes_only: bool, by_shape: bool
     ) -> Answer:
-        if top < 1:
-            raise ConfigError(f"top must be at least 1, not {top}")
         form, value = only_form(request)
-        recognizer = None
-        if form == "sketch":
-            self._recognizer = recognizer = open_recognizer(self._recognizer, "--recognizer")
+        recognizer = self._opened_recognizer() if form == "sketch" else None
         prepared = prepare(self.model, form, value, recognizer)
-        by_shape = by_shape and form == "sketch"
+        answer = self.answer(prepared, top, codes_only=codes_only, by_shape=by_shape)
+        return attrs.evolve(answer, query=_label(request))
+
+    def _opened_recognizer(self) -> Recognizer:
+        self._recognizer = recognizer = open_recognizer(self._recognizer, "--recognizer")
+        return recognizer
+
+    def _hits(self, prepared: Prepared, skip: int, top: int, codes_only: bool) -> list[Hit]:
         ledger, photos = self._snapshot()
         with closing(ledger), storage_errors(self.path):
-            wanted = max(top, _SHAPE_CANDIDATES) if by_shape else top
-            [(slots, scores)] = self.model.rank([prepared.query], photos, wanted, codes_only)
+            [ranking] = self.model.rank([prepared.query], photos, top, codes_only)
+            slots, scores = (column[skip:] for column in ranking)
             with ledger.transaction():
-                paths = ledger.paths(slots.tolist())
+                found = ledger.photos_at(slots.tolist())
         explained = self._explain(prepared, photos.records[slots])
-        hits = [
-            Hit(os.fsdecode(path), score, why.matches, why.missing)
-            for path, score, why in zip(paths, scores.tolist(), explained, strict=True)
-            if path is not None  # a writer removed it a moment ago
+        return [
+            Hit(os.fsdecode(photo.path), score, why.matches, why.missing, photo.digest.hex())
+            for photo, score, why in zip(found, scores.tolist(), explained, strict=True)
+            if photo is not None  # a writer removed it a moment ago
         ]
-        if by_shape and recognizer:
-            hits = _by_shape(hits, prepared, recognizer)[:top]
-        notes = [*prepared.notes, *self._unused_attributes(prepared, codes_only)]
-        return Answer(_label(request), hits, prepared.understood, notes)
 
     def _explain(self, prepared: Prepared, records: Array) -> list[Explanation]:
         reranker = self.model.steps.get("reranker")
