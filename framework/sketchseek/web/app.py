@@ -1,0 +1,127 @@
+"""The page and the API, put together."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel, Field
+
+from sketchseek.errors import ConfigError, InputError, SketchseekError
+from sketchseek.readers.layouts import MAX_REGIONS
+from sketchseek.web.collect_routes import collect_routes
+from sketchseek.web.drawings import DrawingFolder
+from sketchseek.web.engine import Engine
+from sketchseek.web.limits import MAX_POINTS, MAX_STROKES, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS
+from sketchseek.web.photo_routes import photo_routes
+from sketchseek.web.replies import Problem, problem
+from sketchseek.web.search_routes import search_routes
+from sketchseek.web.sketch_routes import sketch_routes
+
+# More than a browser's six connections, and few enough to bound the memory of decoding.
+_WORKERS = 8
+
+
+class IndexFacts(BaseModel):
+    photos: int
+    forms: list[str] = Field(description="Those of image, layout and text that it can search by.")
+    objects: list[str]
+    attributes: list[str]
+    relations: list[str]
+    examples: list[str]
+
+
+class About(BaseModel):
+    categories: list[str]
+    probabilities: bool = Field(description="Whether the scores of categories sum to 1.")
+    index: IndexFacts | None
+    collects: bool
+    limits: dict[str, int]
+
+
+def create_app(engine: Engine, drawings: DrawingFolder | None) -> FastAPI:
+    app = FastAPI(
+        title="sketchseek",
+        version=version("sketchseek"),
+        summary="Recognise sketches, and search photos by sketch, layout, text or example.",
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # FastAPI's own pages load their scripts from the internet
+        redoc_url=None,
+        responses={"4XX": {"model": Problem, "description": "The request cannot be used."}},
+        generate_unique_id_function=lambda route: route.name,
+        lifespan=_lifespan,
+    )
+    routers = [_about_routes(engine, drawings is not None), sketch_routes(engine)]
+    if engine.index is not None:
+        routers += [search_routes(engine.index), photo_routes(engine.index)]
+    if drawings is not None:
+        routers.append(collect_routes(drawings, engine.recognizer.categories))
+    for router in routers:
+        app.include_router(router, prefix="/api")
+    for kind in (RequestValidationError, SketchseekError, OSError):
+        app.add_exception_handler(kind, _explain)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which is not run
+    app.mount("/", _Page(directory=Path(__file__).with_name("static"), html=True))
+    return app
+
+
+def _about_routes(engine: Engine, collects: bool) -> APIRouter:
+    routes, relations, examples = APIRouter(tags=["about"]), engine.relations(), engine.examples()
+
+    def index_facts() -> IndexFacts | None:
+        if engine.index is None:
+            return None
+        return IndexFacts(
+            photos=len(engine.index),
+            forms=engine.forms,
+            objects=list(engine.index.model.vocabulary.objects),
+            attributes=list(engine.index.model.vocabulary.attributes),
+            relations=relations,
+            examples=examples,
+        )
+
+    @routes.get("/about")
+    def about() -> About:
+        """What the models know, and what this server was started with."""
+        return About(
+            categories=engine.recognizer.categories,
+            probabilities=engine.probabilities,
+            index=index_facts(),
+            collects=collects,
+            limits={
+                "upload_bytes": MAX_UPLOAD_BYTES,
+                "upload_pixels": MAX_UPLOAD_PIXELS,
+                "strokes": MAX_STROKES,
+                "points": MAX_POINTS,
+                "regions": MAX_REGIONS,
+            },
+        )
+
+    return routes
+
+
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = _WORKERS
+    yield
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        causes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3])
+        return problem(400, "; ".join(causes))
+    return problem(400 if isinstance(error, InputError | ConfigError) else 500, str(error))
+
+
+class _Page(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        """Always revalidated, so that an upgrade never mixes old and new scripts."""
+        response = super().file_response(*args, **kwargs)
+        response.headers["cache-control"] = "no-cache"
+        return response

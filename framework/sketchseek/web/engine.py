@@ -1,0 +1,90 @@
+"""The models behind the page, and what is worked out from them once."""
+
+import io
+from contextlib import suppress
+
+import numpy as np
+from PIL import Image
+
+from sketchseek.data.sketch import Sketch
+from sketchseek.errors import InputError
+from sketchseek.photo_index.queries import as_object, prepare
+from sketchseek.photo_index.searching import PhotoIndex
+from sketchseek.readers.photos import decode_photo
+from sketchseek.recognition.recognizer import Prediction, Recognizer
+from sketchseek.web.regions import imagined
+
+_RELATIONS = ("left of", "right of", "above", "below", "on", "under", "next to")
+_EXAMPLES = (
+    "a red car on a road",
+    "mountains above the sea",
+    "a tree left of a building",
+    "a dog next to a person",
+    "sky, a tree and grass",
+)
+
+
+class Engine:
+    """A recogniser and an index, with their kernels compiled so that no request waits for that.
+
+    Attributes
+    ----------
+    objects : dict
+        The object of the photo model that each category of sketches is, where there is one.
+    probabilities : bool
+        Whether the recogniser's scores are probabilities.
+    """
+
+    def __init__(self, recognizer: Recognizer, index: PhotoIndex | None) -> None:
+        self.recognizer, self.index = recognizer, index
+        self.forms = index.model.views if index is not None else []
+        self.objects = self._objects()
+        drawn = Sketch.from_strokes([[(0, 0), (9, 9), (0, 9)]])
+        traced = Sketch.from_image(drawn.render(64, 0.8, 2))
+        scores = np.array([guess.score for guess in self.ranked(drawn)])
+        self.probabilities = bool(scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3)
+        self.ranked(traced)
+        if index is not None:
+            self._warm_up(index)
+
+    def ranked(self, sketch: Sketch) -> list[Prediction]:
+        """Every category, the likeliest first."""
+        [answer] = self.recognizer.recognize(sketch, top=len(self.recognizer.categories))
+        return answer.predictions
+
+    def relations(self) -> list[str]:
+        """The usual relations that the text converter takes."""
+        name = self.index.model.vocabulary.objects[0] if self.index is not None else ""
+        return [words for words in _RELATIONS if self._understands(f"{name} {words} {name}")]
+
+    def examples(self) -> list[str]:
+        return list(filter(self._understands, _EXAMPLES))
+
+    def _understands(self, text: str) -> bool:
+        if self.index is not None and "text" in self.forms:
+            with suppress(InputError):
+                self.index.model.parse(text)
+                return True
+        return False
+
+    def _objects(self) -> dict[str, str]:
+        if self.index is None or "text" not in self.forms:
+            return {}
+        texts = ((name, as_object(self.index.model, name)) for name in self.recognizer.categories)
+        return {name: text.things[0].object for name, text in texts if text}
+
+    def _warm_up(self, index: PhotoIndex) -> None:
+        names, jpeg = index.model.vocabulary, io.BytesIO()
+        Image.radial_gradient("L").save(jpeg, "jpeg")
+        first = names.objects[0]
+        region = {"object": first, "attributes": list(names.attributes[-1:]), "box": [0, 0, 1, 1]}
+        samples = {
+            "image": decode_photo(jpeg.getvalue()),
+            "layout": {"regions": [region]},
+            "text": f"{first} left of {first}",
+        }
+        for form in self.forms:
+            with suppress(InputError):  # a plugin's grammar may not take the sample
+                index.answer(prepare(index.model, form, samples[form], None), top=24)
+                if form == "text":
+                    imagined(index.model, index.model.parse(first), 1)
