@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import unicodedata
 import zipfile
 
 import numpy as np
@@ -80,6 +81,33 @@ def test_a_faulty_folder_names_the_file_and_cause(folder, spoil, message):
     spoil(folder)
     with pytest.raises(InputError, match=message):
         load(folder, "scene-folder").train[0].labels()
+
+
+def test_lists_match_names_however_they_are_typed(folder):
+    decomposed = unicodedata.normalize("NFD", "café")
+    photo(folder / "images" / f"{decomposed}.jpg")
+    save(folder / "labels" / f"{decomposed}.png", LABELS)
+    (folder / "classes.txt").write_text("Void\nno\nsky")
+    (folder / "database.txt").write_text('café\n"C:\\set\\images\\c.JPG"\n', "utf-8")
+    (folder / "text_queries.jsonl").write_text('{"text": "sky", "relevant": ["images/c.JPG"]}')
+    data = load(folder, "scene-folder")
+    assert [scene.name for scene in data.database] == [decomposed, "c"]
+    assert data.texts[0].relevant == {"c"}
+    assert data.objects_in(data.train[0]) == {"no", "sky"}
+
+
+def test_coco_splits_whose_photos_share_a_name(tmp_path):
+    for split, shade in (("train", 0), ("valid", 255)):
+        save(tmp_path / split / "1.png", np.full((4, 4, 3), shade, np.uint8))
+        record = {
+            "images": [{"id": 1, "file_name": "1.png", "width": 4, "height": 4}],
+            "categories": [{"id": 7, "name": "cat"}],
+            "annotations": [{"image_id": 1, "category_id": 7, "bbox": [0, 0, 2, 2]}],
+        }
+        (tmp_path / split / "_annotations.coco.json").write_text(json.dumps(record))
+    data = load(tmp_path, "coco")
+    assert [scene.photo().max() for scene in (*data.train, *data.database)] == [0, 255]
+    assert named(data, data.database[0]).diagonal()[[1, 3]].tolist() == ["cat", "void"]
 
 
 def test_sift_flows_official_layout(tmp_path):

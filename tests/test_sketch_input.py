@@ -1,35 +1,43 @@
 import io
 import shutil
+import struct
+import zlib
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
-from scipy.ndimage import distance_transform_edt
+from PIL import Image, ImageChops, ImageDraw, ImageOps
 from skimage.morphology import thin
 
-from sketchseek import Canvas, InputError, Sketch, Source, read_sketches
+from sketchseek import (
+    InputError,
+    Sketch,
+    Source,
+    create,
+    read_sketch_file,
+    read_sketches,
+    sketch_files,
+)
 from sketchseek.data.tracing import _REMOVABLE, _thin
-from tests.drawings import HOUSE, bitmap, ndjson, svg
-
-
-def drawn(item):
-    return Canvas().transform(read_sketches(item))[0]
+from tests.drawings import HOUSE, assert_is_drawing, bitmap, drawn, ndjson, svg
 
 
 def assert_is_house(item, pixels=3):
-    """No ink is further than `pixels` from the other's, and there is about as much of it."""
-    ink, expected = drawn(item), drawn(HOUSE)
-    assert distance_transform_edt(expected < 0.5)[ink >= 0.5].max() <= pixels
-    assert distance_transform_edt(ink < 0.5)[expected >= 0.5].max() <= pixels
-    assert ink.sum() == pytest.approx(expected.sum(), rel=0.1)
+    assert_is_drawing(item, HOUSE, pixels)
 
 
 def shaded():
     pixels = np.asarray(bitmap(mode="L", pen=90), float)
     light = np.linspace(0.35, 0.9, pixels.shape[1])
     return (pixels * light + np.random.default_rng(0).normal(0, 2, pixels.shape)).astype(np.uint8)
+
+
+def ruled():
+    image = bitmap(pen="#555")
+    for y in range(12, image.height, 25):
+        image.paste("#aaa", (0, y, image.width, y + 1))
+    return ImageChops.darker(image, bitmap(pen="#555"))
 
 
 BITMAPS = {
@@ -50,6 +58,10 @@ BITMAPS = {
     "floats": lambda: np.asarray(bitmap()) / 255,
     "mask": lambda: np.asarray(bitmap(mode="L")) < 128,
     "shaded paper": shaded,
+    "cropped to the ink": lambda: bitmap().crop(ImageOps.invert(bitmap()).getbbox()),
+    "grey on transparent": lambda: bitmap(pen=(90, 255), paper=(0, 0), mode="LA"),
+    "huge on transparent": lambda: bitmap(scale=26, width=9, paper=(0, 0), mode="LA", pen=(0, 255)),
+    "ruled in a notes app": ruled,
 }
 
 
@@ -71,6 +83,8 @@ def test_line_width_is_taken_out():
         svg(extra='<rect x="-50" y="-50" width="200" height="200" fill="white"/>'),
         svg(extra='<style>.no{display:none}</style><circle class="no" r="30"/>'),
         svg().replace(' xmlns="http://www.w3.org/2000/svg"', ""),
+        svg(extra='<filter id="f"><feDropShadow dx="9"/></filter><style>g{filter:url(#f)}</style>'),
+        svg([], extra=f'<defs><g id="h">{svg(page="")}</g></defs><use href="#h" x="-20"/>'),
         "\n" + svg(),
         "\ufeff" + svg(),
     ],
@@ -101,6 +115,8 @@ def test_exif_rotation_is_applied(tmp_path):
     exif[0x0112] = 6
     bitmap().transpose(Image.Transpose.ROTATE_90).save(tmp_path / "a.jpg", exif=exif)
     assert_is_house(tmp_path / "a.jpg")
+    with Image.open(tmp_path / "a.jpg") as opened:
+        assert_is_house(opened)
 
 
 @given(st.floats(1e-3, 1e6), st.floats(-1e6, 1e6), st.floats(-1e6, 1e6))
@@ -124,6 +140,58 @@ def test_a_filled_area_stays_filled():
     image = bitmap()
     image.paste("black", (380, 240, 460, 320))
     assert drawn(image)[135:160, 155:180].min() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("ink", "paper"), [("black", "white"), ("navy", "white"), ("white", (0, 0, 0, 0))]
+)
+def test_a_filled_icon_is_drawn_as_its_outline(ink, paper):
+    shape = [(30, 5), (370, 5), (395, 395), (200, 300), (5, 395)]
+    icon = Image.new("RGBA", (400, 400), paper)
+    ImageDraw.Draw(icon).polygon(shape, ink)
+    assert_is_drawing(icon, [[*shape, shape[0]]])
+
+
+@pytest.mark.parametrize(
+    "stroke", [[(9, 9), (9.5, 9)], [(0, 9), (90, 9)], [(9, 0), (9, 90)], [(0, 0), (90, 60)]]
+)
+def test_a_lone_dot_or_line_in_a_bitmap(stroke):
+    is_dot = stroke[1][0] == 9.5
+    assert_is_drawing(bitmap([stroke]), [stroke[:1] if is_dot else stroke])
+
+
+def test_quick_draw_binary_and_bitmaps_match_their_strokes(tmp_path):
+    record = struct.pack("<Q2s?IH", 1, b"NZ", True, 0, len(HOUSE)) + b"".join(
+        struct.pack("<H", len(stroke)) + np.uint8(stroke).T.tobytes() for stroke in HOUSE
+    )
+    (tmp_path / "full_binary_hut.bin").write_bytes(2 * record)
+    ink = Sketch.from_strokes(HOUSE).render(28, 0.85, 1.5)
+    np.save(tmp_path / "full_numpy_bitmap_hut.npy", np.uint8(255 * ink).reshape(1, 784))
+    data = create("dataset", "sketch-folder", path=tmp_path).load()
+    assert data.labels.tolist() == ["hut"] * 3
+    np.testing.assert_array_equal(data.sketches[1].points, Sketch.from_strokes(HOUSE).points)
+    assert_is_drawing(data.sketches[2], HOUSE, pixels=9, spare_ink=0.2)
+
+
+def test_every_real_sketch_file_is_read_or_is_known_to_be_blank(real_data):
+    blank = []
+    for folder in ("quickdraw", "paper-photos", "svg-lucide", "svg-svgpathtools", "svg-vpype"):
+        for file in sketch_files(Source(real_data / "formats" / folder)):
+            try:
+                assert all(0.002 < drawn(s).mean() < 0.5 for s, _ in read_sketch_file(file, 10))
+            except InputError as error:
+                assert "draws nothing" in str(error)
+                blank.append(file.name.stem)
+    assert blank == ["empty", "empty_path", "text_element"]
+    [record] = read_sketches(real_data / "formats/quickdraw/one_record.bin")
+    assert [len(stroke) for stroke in record.strokes] == [11, 2, 3, 2, 2, 5]
+
+
+def test_the_points_of_tu_berlin_sketches_never_change(real_data):
+    """The published figures rest on them."""
+    files = sketch_files(Source(real_data / "tu-berlin.zip"))[::100]
+    points = b"".join(next(read_sketch_file(file))[0].points.tobytes() for file in files)
+    assert zlib.crc32(points) == 3188196459
 
 
 def test_thinning_matches_scikit_image():
@@ -152,6 +220,12 @@ def png(image):
     return buffer.getvalue()
 
 
+def npy(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -171,6 +245,12 @@ def png(image):
         ("a.ndjson", b'{"drawing": []}', "no strokes"),
         ("a.ndjson", b'{"drawing": [[[NaN], [3]]]}', "not finite"),
         ("a.ndjson", ndjson().encode("utf-16"), "not UTF-8"),
+        ("a.ndjson", b'{"drawing": [], "drawing": []}', "'drawing' is set twice"),
+        ("a.bin", bytes(99), "not a drawing in Quick Draw's binary format"),
+        ("a.bin", struct.pack("<Q2s?IH", 1, b"NZ", True, 0, 3), ":1: the file ends"),
+        ("a.npy", b"text", "not a NumPy file"),
+        ("a.npy", npy(np.zeros((2, 784))), "float64 of the shape"),
+        ("a.npy", npy(np.eye(2, 784, dtype=np.uint8) * 255)[:-9], ":2: the file ends"),
         ("a.zip", b"PK", "not a readable zip"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,9 +1,13 @@
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sketchseek import InputError, Relation, Spatial, TextQuery, Thing, Vocabulary, create
+from sketchseek.photo_index.queries import as_object
 from sketchseek_plugins.parsers.n_best import FORBIDDEN, n_best
 
 NAMES = Vocabulary(
@@ -45,6 +49,60 @@ def test_queries_are_understood(text, meaning):
     assert str(parse(text)) == meaning
 
 
+EVERYDAY = Vocabulary(
+    ["person", "dog", "hot dog", "cat", "horse", "bear", "teddy bear", "bird", "couch", "umbrella",
+     "boat", "sea", "car", "truck", "building", "dining table", "cell phone", "sports ball", "cup",
+     "refrigerator", "orange", "banana", "skis", "wine glass", "potted plant", "traffic light",
+     "mouse", "airplane", "bus"],
+    ["white", "red", "orange"],
+)  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("a dog sleeping on a sofa", "dog on couch"),
+        ("a man with an umbrella", "person; umbrella"),
+        ("a person riding a horse", "person on horse"),
+        ("boats in the sea", "boat 1; boat 2; sea"),
+        ("a car parked in front of a building", "car; building"),
+        ("a cat behind a plant left of a fridge", "potted plant left of refrigerator; cat"),
+        ("kids playing with a ball", "person 1; person 2; sports ball"),
+        ("a phone on a table", "cell phone on dining table"),
+        ("a woman sitting at a table", "person next to dining table"),
+        ("two hotdogs and a dog", "hot dog 1; hot dog 2; dog"),
+        ("a bear next to a teddy", "bear next to teddy bear"),
+        ("an orange and a banana", "orange; banana"),
+        ("an orange and white cat", "orange white cat"),
+        ("oranges", "orange 1; orange 2"),
+        ("a girl on a pair of skis", "person on skis"),
+        ("a pair of wine glasses", "wine glass 1; wine glass 2"),
+        (
+            "a jet flying over red traffic lights",
+            "airplane above red traffic light 1; airplane above red traffic light 2",
+        ),
+    ],
+)
+def test_everyday_wording_finds_everyday_objects(text, meaning):
+    assert str(parse(text, EVERYDAY)) == meaning
+
+
+def test_categories_of_sketches_find_their_objects():
+    objects = {
+        "teddy-bear": "teddy bear", "bear (animal)": "bear", "car (sedan)": "car", "suv": "car",
+        "wineglass": "wine glass", "mug": "cup", "beer-mug": "cup", "hot-dog": "hot dog",
+        "pickup truck": "truck", "computer-mouse": "mouse", "person walking": "person",
+        "flying bird": "bird", "speed-boat": "boat", "house": "building", "table": "dining table",
+    }  # fmt: skip
+    assert {name: parse(name, EVERYDAY).things[0].object for name in objects} == objects
+
+
+def test_a_sketched_animal_is_not_a_computer_mouse():
+    model = SimpleNamespace(parse=partial(parse, names=EVERYDAY))
+    assert str(as_object(model, "computer-mouse")) == "mouse"
+    assert as_object(model, "mouse (animal)") is None
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -69,7 +127,8 @@ def test_what_is_not_understood_is_never_dropped(text, message):
         parse(text)
 
 
-WORDS = "a the two 3 red orange car trees left of on between and with that is , . another zzz"
+WORDS = """a the two 3 red orange car trees left of on between and with that is , . another zzz
+in riding sitting pair ² ٣ 1.5"""
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join) | st.text(max_size=20))

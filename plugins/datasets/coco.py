@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import compress, islice
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ class Coco(AtPath):
     ----------
     annotations : list of str or None
         The names of the JSON files to read. By default, the panoptic ones if there are any, and
-        else those with instances. Beside others, one with "val" in its name is the test split.
+        else those with instances. Beside others, one with "val" in its name, or in a folder
+        ``val`` or ``valid``, is the test split.
     """
 
     annotations: Sequence[str] | None = None
@@ -50,23 +52,29 @@ class Coco(AtPath):
         for file in chosen:
             try:
                 parts.append(list(_photos(file, source)))
-            except (LookupError, TypeError, AttributeError) as error:
+            except InputError:
+                raise
+            except (LookupError, TypeError, AttributeError, ValueError) as error:
                 raise InputError(f"{file.path}: is not valid COCO JSON: {error!r}") from error
         classes, scenes = outlined_scenes(row for part in parts for row in part)
-        is_test = np.repeat(["val" in file.name.stem for file in chosen], list(map(len, parts)))
-        test = [] if is_test.all() else [scenes[index] for index in np.flatnonzero(is_test)]
+        is_test = [_is_test(file) for file, part in zip(chosen, parts, strict=True) for _ in part]
+        test = [] if all(is_test) else list(compress(scenes, is_test))
         return scene_set(source, classes, scenes, test=test)
 
     def _annotation_files(self, source: Source) -> list[File]:
         if self.annotations is None:
             instances = (
-                f for f in _files_with(source, b'"segmentation"') if "keypoints" not in f.name.stem
+                f for f in _files_with(source, b'"category_id"') if "keypoints" not in f.name.stem
             )
             return list(_files_with(source, b'"segments_info"')) or list(instances)
         files = {file.name.name: file for file in source.files if file.suffix == ".json"}
         for name in set(self.annotations) - files.keys():
             raise InputError(f"{source.path}: {unknown('annotation file', name, files)}")
         return [files[name] for name in self.annotations]
+
+
+def _is_test(file: File) -> bool:
+    return "val" in file.name.stem or file.name.parent.name in ("val", "valid", "validation")
 
 
 def _files_with(source: Source, key: bytes) -> Iterator[File]:
@@ -80,29 +88,44 @@ def _photos(file: File, source: Source) -> Iterator[Any]:
     pictures = [other for other in source.files if other.suffix in IMAGE_SUFFIXES]
     # The PNGs of a panoptic file are in the folder that has its name.
     segments = {f.name.name: f for f in pictures if f.name.parent.name == file.name.stem}
-    photos = {f.name.name: f for f in pictures if f.name.parent.name != file.name.stem}
+    photos = defaultdict(list)
+    for picture in pictures:
+        if picture.name.parent.name != file.name.stem:
+            photos[picture.name.name].append(picture)
     names = {category["id"]: _name(category["name"]) for category in record["categories"]}
     annotations = defaultdict(list)
     for annotation in record["annotations"]:
         annotations[annotation["image_id"]].append(annotation)
     for image in record["images"]:
-        filename, size = (
-            image["file_name"].replace("\\", "/").rpartition("/")[2],
+        written = PurePosixPath(image["file_name"].replace("\\", "/"))
+        photo, size = (
+            _the_photo(written, photos[written.name], file),
             (image["width"], image["height"]),
         )
-        if filename not in photos:
-            raise InputError(
-                f"{file.path}: names the photo {filename}, which is not in the data set"
-            )
         shapes = [
             s for one in annotations[image["id"]] for s in _shapes(one, size, names, segments)
         ]
-        yield (
-            photos[filename].name.stem,
-            partial(read_photo, photos[filename]),
-            partial(tuple, size),
-            shapes,
+        name = photo.name.with_suffix("").as_posix() if photos[written.name][1:] else written.stem
+        yield name, partial(read_photo, photo), partial(tuple, size), shapes
+
+
+def _the_photo(written: PurePosixPath, namesakes: list[File], annotations: File) -> File:
+    """Photos of several splits can share a name. Then the folder has to tell."""
+    if not namesakes:
+        raise InputError(
+            f"{annotations.path}: names the photo {written.name}, which is not in the data set"
         )
+    folders = (
+        *written.parts[-2:-1],
+        annotations.name.parent.name,
+        annotations.name.stem.split("_")[-1],
+    )
+    for found in namesakes, *([f for f in namesakes if f.name.parent.name == n] for n in folders):
+        if len(found) == 1:
+            return found[0]
+    raise InputError(
+        f"{annotations.path}: {written} could be {namesakes[0].name} or {namesakes[1].name}"
+    )
 
 
 def _name(category: str) -> str:

@@ -40,22 +40,27 @@ def outlined_scenes(
 
 
 def _paint(size: Sequence[int], shapes: Sequence[Shape], values: Mapping[str, int]) -> Array:
-    scale = min(1, _MAX_SIDE / max(size))
+    scale = min(1, _MAX_SIDE / max(*size, 1))
     canvas = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
-    covers = []
-    for shape in shapes:
-        cover = Image.new("1", canvas)
-        for polygon in shape.polygons:
-            points = np.clip(polygon * scale, -1e5, 1e5)
-            if shape.mask is not None:
-                low, high = np.rint([points.min(axis=0), points.max(axis=0)]).astype(int).tolist()
-                extent = max(high[0] - low[0], 1), max(high[1] - low[1], 1)
-                cover.paste(Image.fromarray(shape.mask()).resize(extent), (low[0], low[1]))
-            elif len(points) > 2:
-                ImageDraw.Draw(cover).polygon(points.ravel().tolist(), 1)
-        covers.append((np.asarray(cover), values[shape.name]))
-    labels = np.zeros(canvas[::-1], np.uint16)
     # Outlines carry no depth, so small things go in front: a window on its building.
-    for covered, value in sorted(covers, key=lambda pair: -np.count_nonzero(pair[0])):
-        labels[covered] = value
+    labels = np.zeros(canvas[::-1], np.uint16)
+    front_area = np.full(labels.shape, labels.size, np.int32)
+    for shape in shapes:
+        covered = _cover(shape, canvas, scale)
+        area = np.count_nonzero(covered)
+        in_front = covered & (area <= front_area)
+        labels[in_front], front_area[in_front] = values[shape.name], area
     return labels
+
+
+def _cover(shape: Shape, canvas: tuple[int, int], scale: float) -> Array:
+    cover = Image.new("1", canvas)
+    for polygon in shape.polygons:
+        points = np.clip(np.nan_to_num(polygon * scale), -4 * _MAX_SIDE, 4 * _MAX_SIDE)
+        if shape.mask is not None:
+            low, high = np.rint([points.min(axis=0), points.max(axis=0)]).astype(int).tolist()
+            extent = max(high[0] - low[0], 1), max(high[1] - low[1], 1)
+            cover.paste(Image.fromarray(shape.mask()).resize(extent), (low[0], low[1]))
+        elif len(points) > 2:
+            ImageDraw.Draw(cover).polygon(points.ravel().tolist(), 1)
+    return np.asarray(cover)

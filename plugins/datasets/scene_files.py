@@ -1,10 +1,13 @@
 """What the readers of scene data sets share: finding files, and applying split lists."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from sketchseek import (
     IMAGE_SUFFIXES,
+    VOID,
     Array,
     File,
     InputError,
@@ -12,6 +15,7 @@ from sketchseek import (
     SceneSet,
     Source,
     TextCase,
+    naming,
     photo_size,
     unknown,
 )
@@ -57,38 +61,56 @@ def sized_like(photo: File, labels: Array, origin: File) -> Array:
     width, height = photo_size(photo)
     if labels.shape != (height, width):
         size = f"{labels.shape[1]} × {labels.shape[0]}"
-        raise InputError(f"{origin.path}: is {size}, and its photo is {width} × {height}")
+        hint = " (was one of them turned?)" * (labels.shape == (width, height))
+        raise InputError(f"{origin.path}: is {size}, and its photo is {width} × {height}{hint}")
     return labels
 
 
 def read_class_list(file: File) -> list[str]:
     """Line n names the value n, so a blank line among the names is ambiguous."""
     names = [line.strip() for line in file.read_text().strip().split("\n")]
+    if names == [""]:
+        raise InputError(f"{file.path}: is empty")
     if "" in names:
         raise InputError(f"{file.path}:{names.index('') + 1}: is blank; write `void` or remove it")
-    return names
+    return [VOID if name.lower() == VOID else name for name in names]
 
 
-def without_suffix(name: str) -> str:
-    path = PurePosixPath(name.replace("\\", "/"))
+def list_key(name: str) -> str:
+    """A name from a list, however it was typed: any slash, any form of accent, no suffix."""
+    path = PurePosixPath(unicodedata.normalize("NFC", name).strip('"').replace("\\", "/"))
     return (path.with_suffix("") if path.suffix.lower() in IMAGE_SUFFIXES else path).as_posix()
 
 
+def _finder(scenes: Sequence[Scene]) -> Callable[[str], Scene]:
+    """Look scenes up by name, with or without their folders and suffixes."""
+    by_name = {unicodedata.normalize("NFC", scene.name): scene for scene in scenes}
+    by_stem = defaultdict(list)
+    for name in by_name:
+        by_stem[name.rpartition("/")[2]].append(name)
+
+    def find(given: str) -> Scene:
+        key = list_key(given)
+        if exact := by_name.get(given) or by_name.get(key):
+            return exact
+        names = by_stem.get(key.rpartition("/")[2], [])
+        names = [name for name in names if key.endswith(f"/{name}")] or names
+        if len(names) > 1:
+            raise InputError(f"{given!r} could be {names[0]} or {names[1]}; give its folder too")
+        if not names:
+            raise InputError(unknown("photo", given, by_name))
+        return by_name[names[0]]
+
+    return find
+
+
 def listed(scenes: Sequence[Scene], file: File | None) -> list[Scene]:
-    """The scenes that a list file names, with or without their folders and suffixes."""
-    by_name = {scene.name: scene for scene in scenes}
-    by_stem: dict[str, Scene | None] = {}
-    for name, scene in by_name.items():
-        stem = name.rpartition("/")[2]
-        by_stem[stem] = None if stem in by_stem else scene
-    chosen = []
-    for line in file.read_lines() if file else ():
-        name = without_suffix(line)
-        found = by_name.get(line) or by_name.get(name) or by_stem.get(name.rpartition("/")[2])
-        if file and found is None:
-            raise InputError(f"{file.path}: {unknown('photo', line, by_name)}")
-        chosen += [found] if found else []
-    return list(dict.fromkeys(chosen))
+    """The scenes that a list file names, each once."""
+    if file is None:
+        return []
+    lines = file.read_lines()
+    with naming(file.path):
+        return list(dict.fromkeys(map(_finder(scenes), lines)))
 
 
 def scene_set(
@@ -121,19 +143,20 @@ def scene_set(
     if leaked := [scene.name for scene in train if scene in held_out]:
         raise InputError(f"{source.path}: {leaked[0]} is listed both for training and for testing")
     texts = file_named(source, "text_queries.jsonl")
-    cases = _text_cases(texts, {scene.name for scene in database}) if texts else []
+    cases = _text_cases(texts, scenes, set(database)) if texts else []
     description = description or source.path.resolve().name
     return SceneSet(classes, train, database, queries, cases, attributes, description)
 
 
-def _text_cases(file: File, database: set[str]) -> list[TextCase]:
-    cases = []
+def _text_cases(file: File, scenes: Sequence[Scene], database: set[Scene]) -> list[TextCase]:
+    cases, find = [], _finder(scenes)
     for place, record in file.read_json_lines():
-        try:
-            names = [n if n in database else without_suffix(n) for n in record["relevant"]]
-            cases.append(TextCase(str(record["text"]), frozenset(names)))
-        except (LookupError, TypeError, AttributeError) as error:
-            raise InputError(f'{place}: needs "text" and a list of names, "relevant"') from error
-        if strangers := set(names) - database:
-            raise InputError(f"{place}: {min(strangers)} is not in database.txt")
+        text, names = record.get("text"), record.get("relevant")
+        with naming(place):
+            if not (isinstance(text, str) and isinstance(names, list)):
+                raise InputError('needs "text" and a list of names, "relevant"')
+            relevant = [find(str(name).strip()) for name in names]
+            if strangers := [scene.name for scene in relevant if scene not in database]:
+                raise InputError(f"{strangers[0]} is not in database.txt")
+        cases.append(TextCase(text, frozenset(scene.name for scene in relevant)))
     return cases

@@ -1,10 +1,12 @@
 """Sketches in one sub-folder for each category, or in Quick Draw files."""
 
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from sketchseek import (
+    IMAGE_SUFFIXES,
     SKETCH_SUFFIXES,
     Array,
     Count,
@@ -21,11 +23,15 @@ from sketchseek import (
 )
 
 from .locations import AtPath
+from .scene_files import list_key
+
+# The other sketch files are Quick Draw's, which name their own category.
+_PICTURES = IMAGE_SUFFIXES | {".svg"}
 
 
 @component
 class SketchFolder(AtPath):
-    """A folder or zip with one sub-folder for each category, or with Quick Draw ndjson files.
+    """A folder or zip with one sub-folder for each category, or with Quick Draw files.
 
     A published split of ``NAME`` or ``NAME.zip`` goes beside it in ``NAME-folds/``: one
     ``test*.txt`` for each fold, which lists its sketches as ``category/file``.
@@ -61,11 +67,12 @@ def read_labelled(
     depth = _category_depth(files)
 
     def read(file: File) -> list[tuple[Sketch, str]]:
-        folder = file.name.parts[depth] if len(file.name.parts) > depth + 1 else None
-        fallback = file.name.stem if file.suffix == ".ndjson" else folder
-        if fallback is None:
+        parts = file.name.parts
+        if file.suffix not in _PICTURES:
+            return [(sketch, str(word)) for sketch, word in read_sketch_file(file, limit)]
+        if len(parts) <= depth + 1:
             raise InputError(f"{file.path}: has no category; move it into a category's sub-folder")
-        return [(sketch, word or fallback) for sketch, word in read_sketch_file(file, limit)]
+        return [(sketch, parts[depth]) for sketch, _ in read_sketch_file(file)]
 
     pairs = [pair for some in parallel_map(read, files, label="Reading sketches") for pair in some]
     sketches, labels = zip(*pairs, strict=True)
@@ -74,7 +81,7 @@ def read_labelled(
 
 def _category_depth(files: list[File]) -> int:
     """How many wrapping folders, such as ``png/``, lie above the categories."""
-    folders = {file.name.parts[:-1] for file in files if file.suffix != ".ndjson"}
+    folders = {file.name.parts[:-1] for file in files if file.suffix in _PICTURES}
     levels = list(zip(*folders, strict=False))
     forks = [depth for depth, names in enumerate(levels) if len(set(names)) > 1]
     return forks[0] if forks else max(len(levels) - (len(folders) == 1), 0)
@@ -82,10 +89,10 @@ def _category_depth(files: list[File]) -> int:
 
 def _read_folds(path: Path, sketches: tuple[Sketch, ...]) -> Array:
     def key(name: str) -> tuple[str, str]:
-        location = PurePosixPath(name.replace("\\", "/"))
-        return location.parent.name, location.stem
+        location = PurePosixPath(list_key(name))
+        return location.parent.name, location.name.removesuffix(".svg")
 
-    lists = [file for file in Source(path).files if file.name.match("test*.txt")]
+    lists = [file for file in Source(path).files if fnmatch(file.name.name.lower(), "test*.txt")]
     fold_of: dict[tuple[str, str], int] = {}
     for fold, file in enumerate(lists):
         for line in file.read_lines():

@@ -1,4 +1,4 @@
-"""Parse a text query. docs/queries.md gives the grammar."""
+"""Parse a text query. docs/search.md gives the grammar."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -30,7 +30,7 @@ _RELATIONS = {
     "under": (Spatial.UNDER, False),
     "next to": (Spatial.NEXT_TO, False),
 }
-_LINKS = (*_RELATIONS, "between")
+_LINKS = (*_RELATIONS, "in", "between")
 _NOUNS = ("object", "objects", "either")
 
 
@@ -50,7 +50,8 @@ _END = _Token("end", "", "")
 def parse(text: str, vocabulary: Vocabulary) -> TextQuery:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
-    return _Parser([token for token in _tokens(text, vocabulary) if not token.is_a("")]).query()
+    tokens = _tokens(text, vocabulary)
+    return _Parser([token for token in tokens if not token.is_a("", "pose")]).query()
 
 
 def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
@@ -71,8 +72,11 @@ def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
             strangers.append(phrase[0])
         start += len(phrase)
     if strangers:
+        run_together = {("".join(phrase),) for phrase in known if len(phrase) > 1}
         usable = [
-            " ".join(p) for p, (role, meaning) in known.items() if role != "objects" and meaning
+            " ".join(phrase)
+            for phrase, (role, meaning) in known.items()
+            if role != "objects" and meaning and phrase not in run_together
         ]
         advice = [
             f"unknown word {word!r} (nearest: {', '.join(nearest(word, usable, 3))})"
@@ -119,6 +123,8 @@ class _Parser:
                 others += self._noun_phrase(besides=subject + others)
             self.betweens += [(middle, others[0], others[-1]) for middle in subject]
             return others[-1:]
+        if word == "in":  # a layout has no depth, so this asks only that both be there
+            return others
         kind, swapped = _RELATIONS[word]
         pairs = product(others, subject) if swapped else product(subject, others)
         self.relations += [Relation(kind, *pair) for pair in pairs]
@@ -127,11 +133,13 @@ class _Parser:
     def _noun_phrase(self, besides: list[int] | None = None) -> list[int]:
         """The things that the next phrase names: new ones, or with "the", ones named before."""
         articles = self._skip("a", "the", "another")
-        count = self._count()
+        is_pair, count = bool(self._skip("pair")), self._count()
         attributes = self._attributes()
         if self._peek().role not in _NOUNS:
             raise self._expected("an object")
         noun = self._take()
+        if is_pair:  # a pair of skis or of scissors is one object
+            count = 1 if noun.role == "object" and noun.text.endswith("s") else 2
         thing = Thing(noun.meaning, attributes)
         if self._peek().is_a("that") and self._peek(1).is_a("is") and self._is_attribute(2):
             self.position += 2
@@ -173,6 +181,8 @@ class _Parser:
 
     def _is_attribute(self, ahead: int) -> bool:
         role, following = self._peek(ahead).role, self._peek(ahead + 1).role
+        if role == "either" and self._peek(ahead + 1).is_a("and"):  # "an orange and white cat"
+            return self._peek(ahead + 2).role == "attribute"
         return role == "attribute" or (role == "either" and following in (*_NOUNS, "attribute"))
 
     def _peek(self, ahead: int = 0) -> _Token:

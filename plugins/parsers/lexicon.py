@@ -22,74 +22,98 @@ _GRAMMAR = {
     "|to the left side of|on the left side of|on the left hand side of",
     "right of": "right of|to the right of|on the right of|at the right of|to right of|right from"
     "|to the right side of|on the right side of|on the right hand side of|right to",
-    "above": "above|over|higher than",
+    "above": "above|over|higher than|flying over|flying above",
     "below": "below|lower than",
     "under": "under|underneath|beneath",
-    "on": "on|upon|atop|on top of|on the top of|sitting on|standing on|parked on",
-    "next to": "next to|beside|besides|near|near to|by|close to|alongside|adjacent to",
+    "on": "on|upon|onto|atop|on top of|on the top of|riding|riding on|rides",
+    "in": "in|inside|inside of|into|within|in front of|behind",
+    "next to": "next to|beside|besides|near|near to|by|close to|alongside|adjacent to|at|along",
     "between": "between|in between",
     "and": "and|&|+|plus|as well as",
-    "with": "with",
+    "with": "with|of|full of|holding|holds|carrying|wearing|using|eating|playing|throwing",
+    # A posture is not seen, and says nothing about where things are.
+    "pose": "sitting|sits|standing|stands|lying|laying|sleeping|resting|parked|walking|running"
+    "|flying|floating|grazing|swimming|sailing|driving",
     ",": ",|;",
     "that": "that|which|who",
     "is": "is|are",
-    "a": "a|an|some",
+    "a": "a|an|some|his|her|their|its",
     "the": "the",
     "another": "another|a second|the other",
-    "2": "a pair of|a couple of|both",
-    "several": "several|many|a few|lots of|a lot of",
+    "pair": "a pair of",
+    "2": "a couple of|both",
+    "several": "several|many|a few|lots of|a lot of|a group of|a herd of|a flock of|a crowd of",
     "not": "no|not|without|except|or|but",
     "": "there is|there are|there s|find|show me|search for|a photo of|photo of|photos of"
-    "|photos with|a picture of|picture of|pictures of|pictures with|an image of|images of",
+    "|photos with|a picture of|picture of|pictures of|pictures with|an image of|images of"
+    "|a slice of|a piece of",
 }  # fmt: skip
 
 # Words that mean the same. A model's own names always come first.
 _SYNONYMS = (
-    "person|man|woman|human|pedestrian|child|kid|boy|girl",
-    "car|automobile|auto|vehicle",
-    "sea|ocean",
-    "sand|beach",
-    "road|street|highway",
-    "sidewalk|pavement|footpath",
-    "building|house|skyscraper",
-    "mountain|hill",
-    "plant|bush|shrub",
-    "rock|stone|boulder",
-    "river|stream|creek",
-    "field|meadow",
-    "grass|lawn",
-    "fence|railing",
-    "sign|signpost|road sign|traffic sign",
-    "streetlight|street light|street lamp|streetlamp|lamppost",
-    "staircase|stairs|stairway",
-    "boat|ship",
-    "aeroplane|airplane|plane|aircraft",
-    "bicycle|bike",
-    "motorbike|motorcycle",
-    "sofa|couch",
-    "tv|television|tv monitor|tvmonitor",
-    "cow|cattle",
-    "grey|gray",
-    "purple|violet",
-    "striped|stripy|stripey",
+    "person|human", "car|automobile|auto", "sea|ocean", "sand|beach", "road|street|highway",
+    "sidewalk|pavement|footpath", "mountain|hill", "plant|bush|shrub", "rock|stone|boulder",
+    "river|stream|creek", "field|meadow", "grass|lawn", "fence|railing",
+    "sign|signpost|road sign|traffic sign|street sign",
+    "streetlight|street light|street lamp|lamppost|lamp post",
+    "traffic light|traffic signal|stop light", "crosswalk|zebra crossing|pedestrian crossing",
+    "staircase|stairs|stairway|steps", "boat|ship", "aeroplane|airplane|plane|aircraft",
+    "bicycle|bike", "motorbike|motorcycle", "truck|lorry", "fire hydrant|hydrant", "sofa|couch",
+    "tv|television|tv monitor|telly", "dining table|table", "potted plant|pot plant|house plant",
+    "cell phone|phone|mobile phone|mobile|smartphone|telephone", "refrigerator|fridge",
+    "remote|remote control", "hair drier|hair dryer", "microwave|microwave oven", "oven|stove",
+    "sports ball|ball", "baseball glove|glove|mitt", "tennis racket|racket|racquet|tennis racquet",
+    "teddy bear|teddy", "handbag|purse", "backpack|rucksack", "suitcase|luggage", "tie|necktie",
+    "donut|doughnut", "cow|cattle", "grey|gray", "purple|violet", "striped|stripy|stripey",
     "spotted|spotty|dotted",
-)
-# Narrower words, among them the categories of sketches, that find their broader object.
+)  # fmt: skip
+# Words that find an object which is not quite what they name, mostly narrower ones such as the
+# categories of sketches. The first object that a model has takes the word.
 _KINDS = {
-    "car": "race car|suv|sedan|van|pickup truck|taxi",
-    "boat": "sailboat|speed boat|canoe",
+    "person": "man|woman|pedestrian|child|kid|boy|girl|baby|lady|guy|adult|someone|somebody"
+    "|santa claus",
+    "truck": "pickup truck|pickup|fire truck|fire engine",
+    "car": "vehicle|race car|sports car|police car|suv|sedan|van|pickup truck|taxi",
+    "bus": "school bus",
+    "train": "tram|locomotive",
+    "aeroplane": "jet",
+    "boat": "sailboat|speed boat|canoe|kayak|yacht",
     "tree": "palm tree",
-    "plant": "potted plant|cactus|flower with stem",
     "flower": "flower with stem",
-    "person": "person walking|person sitting",
-    "bird": "flying bird|standing bird|pigeon|seagull|parrot|owl|duck|swan",
-    "building": "church|castle|barn",
+    "plant": "potted plant|cactus|flower with stem",
+    "potted plant": "plant|cactus",
+    "building": "house|skyscraper|church|castle|barn|windmill",
+    "house": "building",
+    "sea": "water",
+    "river": "water",
+    "sign": "stop sign",
+    "stop sign": "sign",
+    "bird": "pigeon|seagull|parrot|owl|duck|swan|goose|penguin|rooster",
+    "cat": "kitten|kitty",
+    "dog": "puppy",
+    "horse": "pony",
+    "sheep": "lamb",
+    "cow": "calf|bull",
+    "bear": "bear animal|panda|polar bear",
     "chair": "armchair",
+    "dining table": "desk|kitchen table|coffee table",
+    "tv": "computer monitor|monitor|screen",
+    "laptop": "computer",
+    "mouse": "computer mouse",
+    "keyboard": "computer keyboard",
+    "clock": "alarm clock",
+    "cup": "mug|beer mug|teacup|coffee cup|coffee mug|cup of coffee|cup of tea",
+    "wine glass": "glass of wine",
+    "bottle": "wine bottle|water bottle|beer bottle|bottle of wine",
+    "sandwich": "hamburger|burger",
+    "handbag": "bag",
+    "sports ball": "football|soccer ball|basketball|baseball|tennis ball",
+    "baseball bat": "bat",
 }
 _PLURALS = {
     "person": "people", "man": "men", "woman": "women", "child": "children", "mouse": "mice",
     "goose": "geese", "foot": "feet", "tooth": "teeth", "knife": "knives", "leaf": "leaves",
-    "shelf": "shelves", "wolf": "wolves",
+    "shelf": "shelves", "wolf": "wolves", "calf": "calves", "cactus": "cacti",
 }  # fmt: skip
 
 
@@ -104,9 +128,9 @@ def words_of(text: str) -> Words:
 def lexicon(vocabulary: Vocabulary) -> dict[Words, tuple[str, str]]:
     """Each known phrase with its role (object, objects, attribute or grammar) and meaning."""
     entries = {
-        words_of(phrase): ("grammar", meaning)
+        words: ("grammar", meaning)
         for meaning, phrases in _GRAMMAR.items()
-        for phrase in phrases.split("|")
+        for words in _phrases(phrases)
     }
     entries |= {(word,): ("grammar", str(count)) for count, word in enumerate(NUMBERS, 1)}
     own = {words_of(name): ("attribute", name) for name in vocabulary.attributes}
@@ -114,25 +138,36 @@ def lexicon(vocabulary: Vocabulary) -> dict[Words, tuple[str, str]]:
         # An orange can be orange, so the grammar decides by what follows.
         is_both = name in vocabulary.attributes
         own[words_of(name)] = ("either" if is_both else "object", name)
-    synonyms = {
-        words_of(kind): own[(name,)]
-        for name, kinds in _KINDS.items()
-        for kind in kinds.split("|")
-        if (name,) in own
+    same = {
+        words: meanings[0]
+        for group in map(_phrases, _SYNONYMS)
+        if (meanings := [own[words] for words in group if words in own])
+        for words in group
     }
-    for group in _SYNONYMS:
-        spellings = list(map(words_of, group.split("|")))
-        if meanings := [own[words] for words in spellings if words in own]:
-            synonyms |= dict.fromkeys(spellings, meanings[0])
-    names = {words: meaning for words, meaning in (synonyms | own).items() if words}
+    same |= own
+    kinds = {
+        words: same[words_of(name)]
+        for name, phrases in reversed(_KINDS.items())
+        if words_of(name) in same
+        for words in _phrases(phrases)
+    }
+    named = {words: meaning for words, meaning in (kinds | same).items() if words}
+    # People write "wineglass" and "wine glass" alike.
+    names = {("".join(words),): meaning for words, meaning in named.items()} | named
     for (*first, last), (role, name) in names.items():
         if role != "attribute":
             entries |= {(*first, plural): ("objects", name) for plural in _plurals(last)}
-            if last.endswith("s"):
+            if last.endswith("s") and not last.endswith(("ss", "us")):
                 entries.setdefault((*first, last[:-1]), ("object", name))
     return entries | names
 
 
+def _phrases(alternatives: str) -> list[Words]:
+    return [words_of(phrase) for phrase in alternatives.split("|")]
+
+
 def _plurals(noun: str) -> list[str]:
     irregular = [_PLURALS[noun]] if noun in _PLURALS else []
-    return [*irregular, f"{noun}s", f"{noun}es", *([f"{noun[:-1]}ies"] if noun[-1] == "y" else [])]
+    if noun.endswith(("s", "x", "z", "ch", "sh", "o")):
+        irregular.append(f"{noun}es")
+    return [*irregular, f"{noun}s", *([f"{noun[:-1]}ies"] if noun[-1] == "y" else [])]

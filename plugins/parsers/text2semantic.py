@@ -64,7 +64,8 @@ class Text2Semantic(TextConverter):
     def fit(self, examples: Examples) -> Self:
         self.check_params()
         self.vocabulary_ = examples.vocabulary
-        self.priors_ = BoxPriors.fit(examples.layouts, self.candidates, self.random_state)
+        layouts = [*examples.layouts, *examples.imagined]
+        self.priors_ = BoxPriors.fit(layouts, self.candidates, self.random_state)
         return self
 
     def parse(self, text: str, vocabulary: Vocabulary) -> TextQuery:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import attrs
 
 from sketchseek.errors import ConfigError, unknown
+from sketchseek.readers.source import expanded
 
 
 @attrs.frozen
@@ -71,7 +72,7 @@ class Node:
         return self.value
 
     def path(self) -> Path:
-        return (self.folder / Path(self.text()).expanduser()).absolute()
+        return (self.folder / expanded(self.text())).absolute()
 
     def nested(self, keys: Sequence[str]) -> "Node":
         """This value under a path of keys, ready to be merged."""

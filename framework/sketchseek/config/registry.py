@@ -10,7 +10,7 @@ from sketchseek.errors import ConfigError, unknown
 
 _SECTIONS = ("pipelines", "experiments")
 # Sets of alternatives are replaced whole, or an entry could never have fewer than its parent.
-_REPLACED = ("pipelines", "sweep")
+_REPLACED = ("pipelines", "sweep", "tune")
 
 
 class Registry:

@@ -7,12 +7,14 @@ from typing import Any
 import yaml
 
 from sketchseek.config.nodes import Node
-from sketchseek.errors import ConfigError
+from sketchseek.errors import ConfigError, InputError
+from sketchseek.readers.source import File
 
 MAX_YAML_BYTES = 1_000_000
-MAX_YAML_VALUES = 100_000
+MAX_YAML_VALUES = 20_000
 MAX_YAML_DEPTH = 32
 
+_PAST_LIMIT = f"past the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels"
 _INTEGER = re.compile(r"[-+]?\d[\d_]{0,30}(?<!_)", re.ASCII)
 _FLOAT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -22,11 +24,9 @@ _PLAIN_TAGS = (yaml.BaseLoader.DEFAULT_SCALAR_TAG, yaml.BaseLoader.DEFAULT_SEQUE
 
 def read_yaml(path: Path) -> Node:
     try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise ConfigError(f"{path}: is larger than the limit of {MAX_YAML_BYTES:,} bytes")
-        content = path.read_bytes()
-    except OSError as error:
-        raise ConfigError(f"{path}: cannot be read: {error.strerror}") from error
+        content = File.at(path).read_bytes(MAX_YAML_BYTES)
+    except InputError as error:
+        raise ConfigError(str(error)) from error
     return _Reader(str(path), path.parent, numbered=True).read(content, "")
 
 
@@ -35,6 +35,8 @@ def read_setting(setting: str) -> tuple[str, Node]:
     key, equals, value = (part.strip() for part in setting.partition("="))
     if not (key and equals):
         raise ConfigError(f"--set {setting}: must have the form KEY=VALUE, as in classifier.C=10")
+    if key.count(".") > MAX_YAML_DEPTH:
+        raise ConfigError(f"--set: {_PAST_LIMIT}")
     return key, _Reader("--set", Path(), numbered=False).read(value, key)
 
 
@@ -61,6 +63,21 @@ def _scalar(text: str) -> Any:
     return float(text) if _FLOAT.fullmatch(text) else _CONSTANTS.get(text.lower(), text)
 
 
+class _LimitedLoader(yaml.BaseLoader):
+    """Stops at the limits, and not after a whole tree has been built."""
+
+    values = depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        self.values += 1
+        if self.values > MAX_YAML_VALUES or self.depth > MAX_YAML_DEPTH:
+            raise yaml.MarkedYAMLError(problem=_PAST_LIMIT, problem_mark=self.get_mark())
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
 class _Reader:
     def __init__(self, source: str, folder: Path, numbered: bool) -> None:
         self.source, self.folder, self.numbered = source, folder, numbered
@@ -68,11 +85,12 @@ class _Reader:
 
     def read(self, content: bytes | str, key: str) -> Node:
         try:
-            root = yaml.compose(content, yaml.BaseLoader)
+            root = yaml.compose(content, _LimitedLoader)
         except yaml.MarkedYAMLError as error:
             problem = ", ".join(filter(None, (error.context, error.problem)))
-            raise self._at(error.problem_mark, key).error(f"not valid YAML: {problem}") from error
-        except (yaml.YAMLError, RecursionError) as error:
+            cause = problem if problem == _PAST_LIMIT else f"not valid YAML: {problem}"
+            raise self._at(error.problem_mark, key).error(cause) from error
+        except (yaml.YAMLError, ValueError, OverflowError) as error:  # also bad escapes
             raise self._at(None, key).error(f"not valid YAML: {error}") from error
         if root is None:
             return self._at(None, key)
@@ -84,10 +102,8 @@ class _Reader:
 
     def _convert(self, raw: yaml.Node, here: Node, depth: int) -> Node:
         self.values += 1
-        if self.values > MAX_YAML_VALUES or depth > MAX_YAML_DEPTH:
-            raise here.error(
-                f"past the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels"
-            )
+        if self.values > MAX_YAML_VALUES or depth > MAX_YAML_DEPTH:  # through aliases
+            raise here.error(_PAST_LIMIT)
         if raw.tag not in _PLAIN_TAGS:
             raise here.error(f"YAML tags such as {raw.tag} are not supported")
         if isinstance(raw, yaml.ScalarNode):

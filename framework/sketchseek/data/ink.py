@@ -1,79 +1,109 @@
 """Tell ink from paper in a bitmap, whatever their colours and the lighting."""
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image, ImageChops, ImageOps
 
 from sketchseek.data.arrays import Array
+from sketchseek.data.bitmaps import is_deep, on_white, reduced, upright
 from sketchseek.errors import InputError
 
 # Grey levels. Less than this is paper grain or JPEG noise.
 _MIN_CONTRAST = 12
 # Under a half, so that a hairline smeared over two pixels stays unbroken.
 _INK_LEVEL = 0.4
+# Grey levels beyond the reach of a photo's noise.
+_VISIBLE = 6
+# A smaller bitmap is enlarged while it is still grey, as its greys say where lines run.
+_SMALLEST_SIDE, _LARGEST_SIDE = 100, 4096
+# A page is ruled if so many lines run off both of two opposite sides.
+_LINES_OFF_THE_PAGE = 8
 
 
-def ink_mask(image: Image.Image) -> Image.Image:
-    """A greyscale image that is 255 on ink and 0 on paper."""
+def ink_mask(image: Image.Image) -> Array:
+    """True on ink and False on paper."""
+    image = _opaque(upright(image))
     grey = _grey(image)
-    counts = np.array(grey.histogram())
+    pixels, counts = np.asarray(grey), np.array(grey.histogram())
+    paper = _flat_paper(pixels, counts)
+    if paper is None:
+        return _photographed_ink(image)
     darkest, lightest = np.flatnonzero(counts)[[0, -1]]
-    paper = _paper_level(counts)
     if lightest - paper > paper - darkest:  # chalk on a board
-        grey, counts, paper = grey.point(range(255, -1, -1)), counts[::-1], 255 - paper
-    if counts[paper] < counts.sum() / 2:
-        grey = _even_lighting(grey)
-        counts = np.array(grey.histogram())
-        paper = _paper_level(counts)
-    marks = counts[: max(paper - _MIN_CONTRAST + 1, 0)]
-    if not marks.any():
-        raise InputError("the picture is blank")
+        pixels, counts, paper = ~pixels, counts[::-1], 255 - paper
+    threshold = paper - _INK_LEVEL * _pen_darkness(counts[paper::-1])
+    if max(grey.size) < _SMALLEST_SIDE:
+        factor = 4 * _SMALLEST_SIDE // max(grey.size)
+        pixels = np.asarray(ImageOps.scale(Image.fromarray(pixels), factor))
+    return pixels <= int(threshold)
+
+
+def _photographed_ink(image: Image.Image) -> Array:
+    # These import scipy, which clean drawings do without.
+    from sketchseek.data.clutter import without_rules, without_specks
+    from sketchseek.data.paper import darkness_on_paper
+
+    darkness, rim = darkness_on_paper(image)
+    darkness = without_rules(darkness, rim, _VISIBLE)
+    # Smudges are gone by now, and black specks must not outweigh a faint pencil.
+    pen = _pen_darkness(np.array(Image.fromarray(darkness).histogram()), power=1)
+    return without_specks(darkness, rim, pen, _VISIBLE)
+
+
+def _pen_darkness(counts: Array, power: int = 2) -> int:
+    """From how many pixels there are of each darkness."""
+    darkness = np.arange(len(counts))
     # Weighting by darkness ignores both a few black specks and a wide, faint smudge.
-    pen = _quantile(marks * (paper - np.arange(len(marks))) ** 2, 0.25)
-    threshold = paper - _INK_LEVEL * (paper - pen)
-    return grey.point([255 * (level <= threshold) for level in range(256)])
+    weights = counts * darkness**power * (darkness >= _MIN_CONTRAST)
+    if not weights.any():
+        raise InputError("the picture is blank")
+    return len(counts) - 1 - _quantile(weights[::-1], 0.25)
 
 
 def _quantile(counts: Array, share: float) -> int:
     return int(np.searchsorted(np.cumsum(counts), share * counts.sum()))
 
 
-def _paper_level(counts: Array) -> int:
-    return _quantile(counts, 0.5)
+def _flat_paper(pixels: Array, counts: Array) -> int | None:
+    """The paper's one level, as a program draws it. None for a photo or a ruled page."""
+    corners = pixels[[0, 0, -1, -1], [0, -1, 0, -1]]
+    # A filled icon can cover most of its page.
+    if corners.min() == 255 and np.sort(counts)[-3:].sum() >= 0.75 * counts.sum():
+        paper = 255
+    elif counts[paper := _quantile(counts, 0.5)] < counts.sum() / 2:
+        return paper if max(pixels.shape) < _SMALLEST_SIDE else None
+    for sides in (pixels[[0, -1]], pixels[:, [0, -1]].T):
+        is_mark = np.abs(sides.astype(int) - paper) >= _MIN_CONTRAST
+        if (is_mark[:, 1:] > is_mark[:, :-1]).sum(axis=1).min() >= _LINES_OFF_THE_PAGE:
+            return None
+    return paper
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """L or RGB of a bounded size, on a sheet that the pen shows on."""
+    if not (image.width and image.height):
+        raise InputError("the picture has no pixels")
+    factor = -(-max(image.size) // _LARGEST_SIDE)
+    if is_deep(image):
+        values = np.asarray(image)
+        levels = float(values.min()), float(values.max())
+        if not np.isfinite(levels).all():
+            raise InputError("the picture has values that are not finite")
+        return reduced(image, factor, levels)
+    image = reduced(image, factor)
+    if image.mode != "RGBA":
+        return image
+    alpha = image.getchannel("A")
+    is_white_pen = _quantile(np.array(image.convert("L").histogram(alpha)), 0.001) > 240
+    return ImageOps.invert(alpha) if is_white_pen else on_white(image)
 
 
 def _grey(image: Image.Image) -> Image.Image:
-    """Eight bits of grey, in which coloured and half-transparent pens stand out."""
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
-        values = np.asarray(image, np.float32)
-        if not np.isfinite(values).all():
-            raise InputError("the picture has values that are not finite")
-        span = max(float(np.ptp(values)), 1e-30)
-        return Image.fromarray(np.rint((values - values.min()) / span * 255).astype(np.uint8))
-    if image.has_transparency_data:
-        image = image.convert("RGBA")
-        alpha = image.getchannel("A")
-        white_pen = _quantile(np.array(image.convert("L").histogram(alpha)), 0.001) > 240
-        sheet = Image.new("RGB", image.size, "black" if white_pen else "white")
-        sheet.paste(image, mask=alpha)
-        image = sheet
-    grey = image.convert("L")
-    if image.mode == "P":
-        palette = np.reshape(image.getpalette() or [], (-1, 3))
-        coloured = bool(np.ptp(palette, axis=1).any())
-    else:
-        coloured = image.mode not in ("1", "L")
-    if not coloured:
-        return grey
-    # Yellow is nearly as bright as white, and blue as dark as black, but not in every channel.
-    red, green, blue = (np.asarray(band) for band in image.convert("RGB").split())
-    extreme = np.minimum if _paper_level(np.array(grey.histogram())) > 100 else np.maximum
-    return Image.fromarray(extreme(extreme(red, green), blue))
-
-
-def _even_lighting(grey: Image.Image) -> Image.Image:
-    """Divide by the brightness of the paper, estimated by closing over the lines."""
-    small = grey.resize((64, 64), Image.Resampling.BOX)
-    closed = small.filter(ImageFilter.MaxFilter(9)).filter(ImageFilter.MinFilter(9))
-    paper = np.asarray(closed.resize(grey.size, Image.Resampling.BILINEAR), np.float32)
-    even = np.asarray(grey, np.float32) * 255 / np.maximum(paper, 1)
-    return Image.fromarray(np.minimum(even, 255).astype(np.uint8))
+    """Yellow is nearly as bright as white, and blue as dark as black, but not in every channel."""
+    if image.mode == "L":
+        return image
+    red, green, blue = image.split()
+    lightest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
+    darkest = ImageChops.darker(ImageChops.darker(red, green), blue)
+    # Black that covers most of a page with white corners is a filled icon, not a board.
+    is_board = _quantile(np.array(green.histogram()), 0.5) <= 100
+    return lightest if is_board and darkest.getpixel((0, 0)) != 255 else darkest

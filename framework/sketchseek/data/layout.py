@@ -1,8 +1,9 @@
 """Regions labelled with objects and attributes: the form that every query is turned into."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Self
+from itertools import chain, groupby
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -21,10 +22,14 @@ class Layout:
     ----------
     masks : float array, (len(vocabulary), size, size)
         From 0 to 1: a share of the cell, or a probability. The grid is stretched over the photo.
+    instances : float array, (n, 6 + attributes), or None
+        Things that a detector has told apart, even where they touch. A row holds the object's
+        position in the vocabulary, a confidence, ``x0, y0, x1, y1``, and each attribute's share.
     """
 
     vocabulary: Vocabulary
     masks: Array
+    instances: Array | None = None
 
     @classmethod
     def from_labels(
@@ -36,6 +41,31 @@ class Layout:
             if names[value] in vocabulary.objects:
                 masks[vocabulary.objects.index(names[value])] += coverage(labels == value, size)
         return cls(vocabulary, masks)
+
+    @staticmethod
+    def pack(layouts: Sequence["Layout"]) -> dict[str, Any]:
+        """Layouts of one vocabulary, as a few arrays that can be stored."""
+        found = [one.instances for one in layouts if one.instances is not None]
+        return {
+            "vocabulary": attrs.asdict(layouts[0].vocabulary),
+            "masks": [
+                np.stack([one.masks for one in same])
+                for _, same in groupby(layouts, lambda one: one.masks.shape)
+            ],
+            "instances": np.concatenate(found) if found else None,
+            "counts": np.array(
+                [-1 if one.instances is None else len(one.instances) for one in layouts]
+            ),
+        }
+
+    @classmethod
+    def unpack(cls, packed: Mapping[str, Any]) -> list[Self]:
+        vocabulary, counts = Vocabulary(**packed["vocabulary"]), packed["counts"]
+        rows = zip(chain(*packed["masks"]), counts, np.cumsum(np.maximum(counts, 0)), strict=True)
+        return [
+            cls(vocabulary, masks, None if count < 0 else packed["instances"][end - count : end])
+            for masks, count, end in rows
+        ]
 
     @property
     def object_masks(self) -> Array:

@@ -36,6 +36,11 @@ class Regions:
     def __len__(self) -> int:
         return len(self.objects)
 
+    @classmethod
+    def joined(cls, *parts: "Regions") -> "Regions":
+        columns = zip(*(attrs.astuple(part, recurse=False) for part in parts), strict=True)
+        return cls(*map(np.concatenate, columns))
+
     def subset(self, selection: Array) -> "Regions":
         return Regions(*(column[selection] for column in attrs.astuple(self, recurse=False)))
 

@@ -76,8 +76,15 @@ class SceneSet:
 
 @attrs.frozen(eq=False, repr=False)
 class Examples:
-    """What converters and rerankers learn from: training scenes and their true layouts."""
+    """What converters and rerankers learn from: training scenes and their true layouts.
+
+    Attributes
+    ----------
+    imagined : layouts
+        With no photo, for objects that a pretrained converter knows and no scene shows.
+    """
 
     vocabulary: Vocabulary
     scenes: Sequence[Scene]
     layouts: Sequence[Layout]
+    imagined: Sequence[Layout] = ()

@@ -1,7 +1,7 @@
 """Recover where the pen's centre went from a mask of ink, which removes the line width."""
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from sketchseek.data.arrays import Array
 from sketchseek.runtime.compiled import kernel
@@ -11,6 +11,11 @@ from sketchseek.runtime.compiled import kernel
 _MIN_SIDE, _MAX_SIDE = 300, 800
 # Ink further than this share of the drawing from any paper is a filled area, not a thick line.
 _WIDEST_PEN_RADIUS = 0.06
+# A silhouette has this share of its ink in filled areas, and no lines thinner than this radius to
+# speak of. People draw such a shape as its outline.
+_SOLID_SHARE, _THIN_PEN_RADIUS = 0.1, 0.015
+# A silhouette that covers less than this share of its page is one touch of the pen.
+_LARGEST_DOT = 0.001
 
 
 def _removable() -> Array:
@@ -33,58 +38,82 @@ def _removable() -> Array:
 _REMOVABLE = _removable()
 
 
-def trace(mask: Image.Image) -> Array:
-    """Points ``(x, y)`` along the centre of each line and all over each filled area."""
-    mask = mask.crop(mask.getbbox())
-    side = max(mask.size)
-    if side > _MAX_SIDE:
-        # Any ink in a block keeps it, or hairlines would vanish.
-        ink = np.asarray(mask.reduce(-(-side // _MAX_SIDE))) > 0
-    elif side < _MIN_SIDE:
-        factor = -(-_MIN_SIDE // side)
-        larger = (mask.width * factor, mask.height * factor)
-        ink = np.asarray(mask.resize(larger, Image.Resampling.BILINEAR)) > 100
-    else:
-        ink = np.asarray(mask) > 0
-    padded = np.pad(ink, 2)
-    flat, width = padded.ravel(), padded.shape[1]
+def trace(mask: Array) -> Array:
+    """Points ``(x, y)`` along the centre of each line and all over each filled area.
+
+    A silhouette, such as a filled icon, gives its outline instead.
+    """
+    ink = _cropped_and_sized(mask)
+    flat, width = np.pad(ink, 2).ravel(), ink.shape[1] + 4
     pixels = np.flatnonzero(flat)
     depth = _thin(flat, pixels, width, _REMOVABLE)
     on_line = flat[pixels]
-    pen_radius = min(1.5 * np.median(depth[on_line]) + 1.5, _WIDEST_PEN_RADIUS * max(ink.shape))
-    filled = pixels[depth > pen_radius]
+    usual_radius, widest = np.median(depth[on_line]), _WIDEST_PEN_RADIUS * max(ink.shape)
+    if usual_radius > _THIN_PEN_RADIUS * max(ink.shape) and np.mean(depth > widest) > _SOLID_SHARE:
+        is_dot = np.mean(mask) < _LARGEST_DOT
+        return np.zeros((1, 2)) if is_dot else _outline(np.pad(ink, 2).ravel(), width)
+    filled = pixels[depth > min(1.5 * usual_radius + 1.5, widest)]
     lines = _smooth(flat, pixels[on_line], width)
     return np.concatenate([lines, np.column_stack([filled % width, filled // width])])
+
+
+def _cropped_and_sized(mask: Array) -> Array:
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    ink = mask[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    side = max(ink.shape)
+    if _MIN_SIDE <= side <= _MAX_SIDE:
+        return ink
+    image = Image.fromarray(ink * np.uint8(255))
+    if side > _MAX_SIDE:
+        # Any ink in a block keeps it, or hairlines would vanish.
+        return np.asarray(image.reduce(-(-side // _MAX_SIDE))) > 0
+    return np.asarray(ImageOps.scale(image, -(-_MIN_SIDE // side), Image.Resampling.BILINEAR)) > 100
+
+
+def _outline(flat: Array, width: int) -> Array:
+    inside = np.logical_and.reduce([np.roll(flat, step) for step in (1, -1, width, -width)])
+    rim = flat & ~inside
+    return _smooth(rim, np.flatnonzero(rim), width)
 
 
 @kernel
 def _thin(ink: Array, pixels: Array, width: int, removable: Array) -> Array:
     """Thin ``ink`` in place, and give the round in which the paper reached each pixel."""
     around = (-width, 1 - width, 1, width + 1, width, width - 1, -1, -width - 1)
-    depth = np.zeros(len(pixels), np.int32)
-    alive = np.arange(len(pixels))
-    doomed = np.empty(len(pixels), np.int64)
-    count, step, idle_steps = len(pixels), 0, 0
+    reached = np.zeros(len(ink), np.uint16)
+    # Only ink that touches paper can go, so a filled area costs its area once, not once a round.
+    rim, doomed = np.empty(len(pixels), np.int64), np.empty(len(pixels), np.int64)
+    count = step = idle_steps = 0
+    for pixel in pixels:
+        if _neighbourhood(ink, pixel, around) != 255:
+            rim[count], reached[pixel] = pixel, 1
+            count += 1
     while idle_steps < 2:
         kept = removed = 0
-        for slot in range(count):
-            index = alive[slot]
-            code = 0
-            for bit in range(8):
-                code |= ink[pixels[index] + around[bit]] << bit
-            if code != 255 and depth[index] == 0:
-                depth[index] = step // 2 + 1
-            if removable[step % 2, code]:
-                doomed[removed] = pixels[index]
+        for pixel in rim[:count]:
+            if removable[step % 2, _neighbourhood(ink, pixel, around)]:
+                doomed[removed] = pixel
                 removed += 1
             else:
-                alive[kept] = index
+                rim[kept] = pixel
                 kept += 1
-        for slot in range(removed):
-            ink[doomed[slot]] = False
         count, step = kept, step + 1
+        for pixel in doomed[:removed]:
+            ink[pixel] = False
+            for offset in around:
+                if ink[pixel + offset] and not reached[pixel + offset]:
+                    rim[count], reached[pixel + offset] = pixel + offset, step // 2 + 1
+                    count += 1
         idle_steps = idle_steps + 1 if removed == 0 else 0
-    return depth
+    return reached[pixels]
+
+
+@kernel(inline=True)
+def _neighbourhood(ink: Array, pixel: int, around: tuple[int, ...]) -> int:
+    code = 0
+    for bit in range(8):
+        code |= ink[pixel + around[bit]] << bit
+    return code
 
 
 @kernel

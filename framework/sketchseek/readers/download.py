@@ -3,16 +3,21 @@
 import os
 import shutil
 import tarfile
+import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from itertools import accumulate
 from pathlib import Path
 
 import platformdirs
 
 from sketchseek.errors import InputError
+from sketchseek.readers.source import check_expansion
 from sketchseek.runtime.progress import progress
 
 DATA_VARIABLE = "SKETCHSEEK_DATA"
+# A live download gives up after far less silence than this.
+_ABANDONED_SECONDS = 600
 
 
 def find_data(name: str) -> Path | None:
@@ -36,7 +41,11 @@ def download(dataset: str, url: str, checksum: str | None) -> Path:
 
     folder = platformdirs.user_cache_path("sketchseek") / dataset
     filename = url.rsplit("/", 1)[-1]
+    is_tar, unpacked = filename.endswith(".tar"), folder / filename.removesuffix(".tar")
+    if is_tar and unpacked.is_dir():
+        return unpacked
     try:
+        _remove_leftovers(folder)
         with ExitStack() as stack:
             downloader = pooch.HTTPDownloader(_Bar(f"Downloading {filename}", stack), 2**16)
             pooch.get_logger().setLevel("WARNING")
@@ -47,18 +56,31 @@ def download(dataset: str, url: str, checksum: str | None) -> Path:
             f"Put a copy of that file at {folder / filename}, or set {DATA_VARIABLE} to a folder "
             f"that holds {dataset}/ or {dataset}.zip."
         ) from error
-    return _unpacked(path) if path.suffix == ".tar" else path
+    return _unpack(path, unpacked) if is_tar else path
 
 
-def _unpacked(archive: Path) -> Path:
+def _remove_leftovers(folder: Path) -> None:
+    """A killed download leaves pooch's temporary file, which may be gigabytes."""
+    for path in folder.glob("tmp????????"):
+        with suppress(FileNotFoundError):  # another download has just finished with it
+            if not path.suffix and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
+
+
+def _unpack(archive: Path, folder: Path) -> Path:
     """Pooch's own unpacking would trust a folder that an interrupted run left half full."""
-    folder, partial = archive.with_suffix(""), archive.with_suffix(".partial")
-    if not folder.exists():
-        shutil.rmtree(partial, ignore_errors=True)
+    partial = archive.with_suffix(".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    try:
         with progress(f"Unpacking {archive.name}"), tarfile.open(archive) as tar:
+            for unpacked_bytes in accumulate(member.size for member in tar):
+                check_expansion(archive, unpacked_bytes)
             tar.extractall(partial, filter="data")
-        partial.rename(folder)
-    return folder
+        return partial.rename(folder)
+    except (OSError, EOFError, tarfile.TarError) as error:
+        raise InputError(f"{archive}: cannot be unpacked: {error}") from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
 
 
 class _Bar:

@@ -1,33 +1,74 @@
 """Decode bitmaps."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import IO
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
+from sketchseek.data.bitmaps import upright
 from sketchseek.errors import InputError
 
-MAX_PIXELS = 170_000_000
+# The largest phone cameras take 200 megapixels.
+MAX_PIXELS = 250_000_000
 IMAGE_SUFFIXES = frozenset(
-    {".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".pgm", ".ppm"}
-)
+    {".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif",
+     ".heic", ".heif", ".hif", ".pbm", ".pgm", ".ppm"}
+)  # fmt: skip
 # Pillow hands some other formats, such as EPS, to outside programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF", "PPM")
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx")
+
+# Pillow warns from 89 megapixels and refuses twice that, and has only this global to say otherwise.
+if Image.MAX_IMAGE_PIXELS:
+    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+
+
+class MissingDecoderError(InputError):
+    """The picture may be sound, and can be read once an extra is installed."""
 
 
 def decode_image(content: bytes, at_least: int | None = None) -> Image.Image:
     """Decode a bitmap and turn it upright. A JPEG may be reduced to sides of ``at_least``."""
-    try:
-        image = Image.open(io.BytesIO(content), formats=_FORMATS)
-        if image.width * image.height > MAX_PIXELS:
-            raise Image.DecompressionBombError
+    with opened_image(io.BytesIO(content)) as image:
         if at_least:
             image.draft(None, (at_least, at_least))
-        ImageOps.exif_transpose(image, in_place=True)
+        return upright(image)
+
+
+@contextmanager
+def opened_image(stream: IO[bytes]) -> Iterator[Image.Image]:
+    """A bitmap within the limit, of which only the header is read. Its faults become our errors."""
+    head = stream.read(32)
+    if not head:
+        raise InputError("is empty")
+    is_heic = head[4:8] == b"ftyp" and any(brand in head for brand in _HEIC_BRANDS)
+    formats = [_heic_format()] if is_heic else list(_FORMATS)
+    try:
+        image = Image.open(stream, formats=formats)
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        yield image
     except UnidentifiedImageError as error:
-        problem = f"is not a picture in any of {', '.join(_FORMATS)}" if content else "is empty"
-        raise InputError(problem) from error
-    except Image.DecompressionBombError as error:
+        known = ", ".join((*_FORMATS, "HEIC"))
+        raise InputError(f"is damaged, or is not a picture in any of {known}") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise InputError(f"has more than the limit of {MAX_PIXELS:,} pixels") from error
+    except MemoryError:
+        raise
     except Exception as error:  # each of Pillow's decoders has its own ways to fail
         raise InputError(f"is a damaged picture: {error}") from error
-    return image
+
+
+@cache
+def _heic_format() -> str:
+    try:
+        import pillow_heif
+    except ImportError as error:
+        raise MissingDecoderError(
+            "is a HEIC photo, which needs an extra: pip install 'sketchseek[heic]'"
+        ) from error
+    pillow_heif.register_heif_opener()
+    return "HEIF"

@@ -15,6 +15,7 @@ from sketchseek.readers.photos import read_label_map
 from sketchseek.readers.source import File
 
 MAX_REGIONS = 1000
+MAX_LAYOUT_BYTES = 10_000_000
 _KEYS = ("object", "attributes", "box", "polygon")
 _POLYGON_SIDE = 8 * LAYOUT_SIZE
 
@@ -24,7 +25,7 @@ def read_layout(
 ) -> tuple[Layout, list[str]]:
     """The layout, and the classes in it that the vocabulary lacks."""
     if file.suffix == ".json":
-        record = file.read_json()
+        record = file.read_json(MAX_LAYOUT_BYTES)
         with naming(file.path):
             return layout_from_regions(record, vocabulary), []
     labels = read_label_map(file, classes)

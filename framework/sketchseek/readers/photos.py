@@ -1,14 +1,15 @@
 """Read photos and label maps."""
 
-import io
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 
 from sketchseek.data.arrays import Array
+from sketchseek.data.bitmaps import is_deep, on_white, orientation, reduced, upright
 from sketchseek.errors import InputError, naming
-from sketchseek.readers.images import decode_image
+from sketchseek.readers.images import decode_image, opened_image
 from sketchseek.readers.source import File
 
 # No component looks closer than this, so larger photos are reduced while they are decoded.
@@ -28,23 +29,27 @@ def decode_photo(content: bytes) -> Array:
 
 
 def photo_pixels(image: Image.Image) -> Array:
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
-        values = np.nan_to_num(np.asarray(image, np.float32))
-        top = 65535 if values.max() > 255 else 255 if values.max() > 1 else 1
-        image = Image.fromarray(np.rint(np.clip(values / top, 0, 1) * 255).astype(np.uint8))
-    elif image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB").reduce(max(min(image.size) // PHOTO_SIDE, 1)))
+    image = upright(image)
+    factor = max(min(image.size) // PHOTO_SIDE, 1)
+    small = reduced(image, factor, (0, _white_level(image)))
+    return np.asarray(on_white(small) if small.mode == "RGBA" else small.convert("RGB"))
+
+
+def _white_level(image: Image.Image) -> int:
+    if image.mode not in ("I", "F"):
+        return 65535 if is_deep(image) else 255
+    # These modes do not say what white is.
+    brightest = cast(float, image.getextrema()[1])
+    return 65535 if brightest > 255 else 255 if brightest > 1 else 1
 
 
 def photo_size(file: File) -> tuple[int, int]:
     """The upright ``(width, height)`` at full size, from the header alone."""
-    try:
-        with Image.open(io.BytesIO(file.read_bytes())) as image:
-            turned = image.getexif().get(ExifTags.Base.Orientation, 1) > 4
-            return (image.height, image.width) if turned else image.size
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(f"{file.path}: is not a readable picture") from error
+    with file.open() as stream, naming(file.path), opened_image(stream) as image:
+        width, height = image.size
+        # Pillow gives a TIFF's size upright already.
+        is_sideways = image.format != "TIFF" and orientation(image) > 4
+        return (height, width) if is_sideways else (width, height)
 
 
 def read_image(file: File) -> Image.Image:
@@ -56,7 +61,10 @@ def read_image(file: File) -> Image.Image:
 
 def read_label_map(file: File, classes: Sequence[str]) -> Array:
     """Label values, by index if there is a palette. 255 is void unless it names a class."""
-    labels = np.asarray(read_image(file))
+    image = read_image(file)
+    if image.format in ("JPEG", "MPO"):
+        raise InputError(f"{file.path}: is a JPEG, which blurs values; a label map must be a PNG")
+    labels = np.asarray(image)
     if labels.ndim == 3:
         channels = labels[..., : 3 if labels.shape[2] > 2 else 1]
         if np.ptp(channels, axis=2).any():

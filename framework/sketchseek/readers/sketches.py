@@ -13,11 +13,13 @@ from sketchseek.data.arrays import Array
 from sketchseek.data.sketch import Sketch
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
-from sketchseek.readers.quickdraw import read_quickdraw
-from sketchseek.readers.source import File, Source
-from sketchseek.readers.svg import render_svg
+from sketchseek.readers.quickdraw import QUICKDRAW_READERS
+from sketchseek.readers.source import MAX_FILE_BYTES, File, Source
+from sketchseek.readers.svg import MAX_SVG_BYTES, render_svg
 
-SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", ".ndjson"}
+SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", *QUICKDRAW_READERS}
+# A JPEG is reduced while it is decoded, but not below this, at which pencil lines still show.
+_PHOTO_SIDE = 1200
 
 SketchLike: TypeAlias = Sketch | str | os.PathLike[str] | Image.Image | Array | Sequence[ArrayLike]
 
@@ -31,13 +33,14 @@ def sketch_files(source: Source) -> list[File]:
 
 
 def read_sketch_file(file: File, limit: int | None = None) -> Iterator[tuple[Sketch, str | None]]:
-    """The first ``limit`` sketches in a file, each with its category if the file states one."""
-    if file.suffix == ".ndjson":
-        yield from islice(read_quickdraw(file), limit)
+    """The first ``limit`` sketches in a file, each with its category if it is Quick Draw's."""
+    if file.suffix in QUICKDRAW_READERS:
+        yield from islice(QUICKDRAW_READERS[file.suffix](file), limit)
         return
-    content = file.read_bytes()
+    is_svg = file.suffix == ".svg"
+    content = file.read_bytes(MAX_SVG_BYTES if is_svg else MAX_FILE_BYTES)
     with naming(file.path):
-        image = render_svg(content) if file.suffix == ".svg" else decode_image(content, 1200)
+        image = render_svg(content) if is_svg else decode_image(content, _PHOTO_SIDE)
         sketch = Sketch.from_image(image, file.path)
     yield sketch, None
 

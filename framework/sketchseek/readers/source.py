@@ -2,19 +2,44 @@
 
 import io
 import json
+import lzma
 import os
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 import attrs
 
 from sketchseek.errors import InputError
 
 MAX_FILE_BYTES = 2**31
+MAX_LINE_CHARACTERS = 20_000_000
+# An archive may unpack to this many times its size, or to so many bytes if that is more.
+MAX_EXPANSION, _HARMLESS_BYTES = 200, 2**28
+
+# Zip members fail in the ways of their compression, and with RuntimeError if they are encrypted.
+_READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+_SYSTEM_NAMES = frozenset(
+    {"__macosx", "@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "lost+found",
+     "system volume information", "thumbs.db", "desktop.ini"}
+)  # fmt: skip
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is set twice")
+    return record
+
+
+_JSON = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
 @attrs.frozen
@@ -28,57 +53,86 @@ class File:
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "File":
-        location = Path(path).expanduser()
+        location = expanded(path)
         return cls(PurePosixPath(location.name), str(location))
 
     @property
     def suffix(self) -> str:
         return self.name.suffix.lower()
 
-    def read_bytes(self) -> bytes:
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content as a stream, for reading only a part of it."""
         try:
-            size = self._member.file_size if self._member else Path(self.path).stat().st_size
-            if size > MAX_FILE_BYTES:
-                raise InputError(f"{self.path}: {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
-            if self._archive and self._member:
-                return self._archive.read(self._member)
-            return Path(self.path).read_bytes()
-        except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            with (
+                self._archive.open(self._member)
+                if self._archive and self._member
+                else Path(self.path).open("rb")
+            ) as stream:
+                yield stream
+        except _READ_ERRORS as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"{self.path}: cannot be read: {cause}") from error
 
-    def read_text(self) -> str:
-        try:
-            return io.TextIOWrapper(io.BytesIO(self.read_bytes()), "utf-8-sig").read()
-        except UnicodeDecodeError as error:
-            raise InputError(f"{self.path}: is not UTF-8 text; save it as UTF-8") from error
+    def read_bytes(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        with self.open() as stream:
+            size = self._member.file_size if self._member else os.fstat(stream.fileno()).st_size
+            if size > limit:
+                raise InputError(f"{self.path}: has {size:,} bytes; the limit is {limit:,}")
+            # Asked for everything, a zip would inflate a member past the size that it states.
+            return stream.read(size + 1 if self._member else -1)
 
-    def read_json(self) -> Any:
-        text = self.read_text()
+    def read_text(self, limit: int = MAX_FILE_BYTES) -> str:
+        content = self.read_bytes(limit)
         try:
-            return json.loads(text)
+            return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+        except UnicodeDecodeError as error:
+            raise self._not_text() from error
+
+    def read_json(self, limit: int = MAX_FILE_BYTES) -> Any:
+        text = self.read_text(limit)
+        try:
+            return _JSON.decode(text)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{self.path}: is not valid JSON: {error}") from error
 
     def read_json_lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each line's object, after its place as ``path:line``."""
-        text = self.read_text()
-        if not text.strip():
-            raise InputError(f"{self.path}: is empty")
-        for number, line in enumerate(text.split("\n"), 1):
-            place = f"{self.path}:{number}"
+        """Stream each line's object, after its place as ``path:line``."""
+        place = None
+        for place, line in self._lines():
             try:
-                record = json.loads(line) if line.strip() else None
+                record = _JSON.decode(line)
             except (ValueError, RecursionError) as error:
                 raise InputError(f"{place}: is not one JSON object on one line: {error}") from error
-            if isinstance(record, dict):
-                yield place, record
-            elif line.strip():
+            if not isinstance(record, dict):
                 raise InputError(f"{place}: is not one JSON object on one line")
+            yield place, record
+        if place is None:
+            raise InputError(f"{self.path}: is empty")
 
     def read_lines(self) -> list[str]:
         """The lines of a list file, without blank lines and stray spaces."""
-        return [line.strip() for line in self.read_text().splitlines() if line.strip()]
+        return [line for _, line in self._lines()]
+
+    def _lines(self) -> Iterator[tuple[str, str]]:
+        with self.open() as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+            lines = iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), "")
+            try:
+                for number, line in enumerate(lines, 1):
+                    place = f"{self.path}:{number}"
+                    if len(line) > MAX_LINE_CHARACTERS:
+                        raise InputError(
+                            f"{place}: is longer than the limit of "
+                            f"{MAX_LINE_CHARACTERS:,} characters"
+                        )
+                    # Files joined with `cat` keep the byte-order mark of each.
+                    if content := line.lstrip("\ufeff").strip():
+                        yield place, content
+            except UnicodeDecodeError as error:
+                raise self._not_text() from error
+
+    def _not_text(self) -> InputError:
+        return InputError(f"{self.path}: is not UTF-8 text; save it as UTF-8")
 
 
 class Source:
@@ -88,7 +142,7 @@ class Source:
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = expanded(path)
         if self.path.is_dir():
             files = walk(self.path, _refuse)
         elif not self.path.is_file():
@@ -106,12 +160,26 @@ class Source:
     def _unzip(self) -> Iterator[File]:
         try:
             archive = zipfile.ZipFile(self.path)
-        except (zipfile.BadZipFile, OSError) as error:
+        except (*_READ_ERRORS, ValueError) as error:
             raise InputError(f"{self.path}: is not a readable zip: {error}") from error
+        check_expansion(self.path, sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             name = PurePosixPath(member.filename.replace("\\", "/"))
             if not member.is_dir() and not any(map(is_hidden, name.parts)):
                 yield File(name, f"{self.path}/{name}", archive, member)
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """``~`` made into the home folder. Unlike pathlib, it takes ``~draft.png`` as a plain name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def check_expansion(archive: Path, unpacked_bytes: int) -> None:
+    if unpacked_bytes > max(MAX_EXPANSION * archive.stat().st_size, _HARMLESS_BYTES):
+        raise InputError(
+            f"{archive}: unpacks to {unpacked_bytes:,} bytes; the limit is {MAX_EXPANSION} times "
+            "its own size. If you trust it, unpack it and use the folder."
+        )
 
 
 def walk(root: Path, on_error: Callable[[OSError], None]) -> Iterator[File]:
@@ -140,7 +208,7 @@ def _refuse(error: OSError) -> None:
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
 
 
 def _natural_order(file: File) -> tuple[str, str]:

@@ -1,19 +1,27 @@
 """Rasterise SVG as a viewer would, without letting it reach for other files."""
 
+import io
+from base64 import b64decode
+from itertools import islice
 from xml.etree import ElementTree
 
 from PIL import Image
 
-from sketchseek.errors import InputError
-from sketchseek.readers.images import decode_image
+from sketchseek.errors import InputError, naming
+from sketchseek.readers.images import decode_image, opened_image
 
 MAX_SVG_BYTES = 20_000_000
 MAX_SVG_DEPTH = 200
+# Each copy that a <use> makes counts, as a few lines of them can multiply into millions.
+MAX_SVG_ELEMENTS = 50_000
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _SIDE, _LARGEST_SIDE = 800, 4000
 # A drawing that comes out smaller than this, in a corner of a large page, is rendered again.
 _SMALLEST_DRAWING = 300
+# Blurs and drop shadows are no part of the pen's path, and one can take minutes to render.
+_NO_FILTERS = "* { filter: none !important }"
+_EMBEDDED_BITMAPS = tuple(f"data:image/{kind};" for kind in ("png", "jpeg", "jpg", "gif", "webp"))
 
 
 def render_svg(content: bytes) -> Image.Image:
@@ -22,32 +30,64 @@ def render_svg(content: bytes) -> Image.Image:
     image = _render(document, _SIDE)
     box = image.getbbox()
     if box is None:
-        raise InputError("the SVG draws nothing on its page (text is not drawn)")
+        raise InputError("the SVG draws nothing on its page (text and linked files are not drawn)")
     drawn = max(box[2] - box[0], box[3] - box[1])
     if drawn < _SMALLEST_DRAWING:
-        return _render(document, min(2 * _SIDE * _SMALLEST_DRAWING // drawn, _LARGEST_SIDE))
+        return _render(document, min(3 * _SIDE * _SMALLEST_DRAWING // (2 * drawn), _LARGEST_SIDE))
     return image
 
 
 def _self_contained(content: bytes) -> str:
     if len(content) > MAX_SVG_BYTES:
-        raise InputError(f"has {len(content):,} bytes; the limit for SVG is {MAX_SVG_BYTES:,}")
+        raise InputError(f"has {len(content):,} bytes; the limit is {MAX_SVG_BYTES:,}")
     try:
-        root = ElementTree.fromstring(content.lstrip())
+        starts = ElementTree.iterparse(io.BytesIO(content.lstrip()), ["start"])
+        elements = [element for _, element in islice(starts, MAX_SVG_ELEMENTS + 1)]
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"is not valid SVG: {error}") from error
+    _check_drawn_size(elements)
+    root = elements[0]
     if root.tag == "svg":  # as copied out of an HTML page
         root.set("xmlns", _NAMESPACE)
-    level = [root]
-    for _ in range(MAX_SVG_DEPTH):
-        for element in level:
-            for key, target in list(element.attrib.items()):
-                if key.endswith("href") and not target.startswith(("#", "data:image/")):
-                    del element.attrib[key]
-        level = [child for element in level for child in element]
-    if level:
-        raise InputError(f"nests elements deeper than the limit of {MAX_SVG_DEPTH}")
+    for element in elements:
+        for key, target in _links(element):
+            if target.startswith(_EMBEDDED_BITMAPS):
+                _check_embedded(target)
+            elif not target.startswith("#"):
+                del element.attrib[key]
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _links(element: ElementTree.Element) -> list[tuple[str, str]]:
+    return [(key, target) for key, target in element.items() if key.endswith("href")]
+
+
+def _check_drawn_size(elements: list[ElementTree.Element]) -> None:
+    """Visit every element, and again wherever a <use> repeats it."""
+    by_link = {f"#{element.get('id')}": element for element in elements if element.get("id")}
+    waiting = [(elements[0], 1)]
+    for _ in range(MAX_SVG_ELEMENTS):
+        element, depth = waiting.pop()
+        if depth > MAX_SVG_DEPTH:
+            raise InputError(f"nests elements deeper than the limit of {MAX_SVG_DEPTH}")
+        inside = list(element)
+        if element.tag.rpartition("}")[2] == "use":
+            inside += [by_link[target] for _, target in _links(element) if target in by_link]
+        waiting += [(child, depth + 1) for child in inside]
+        if not waiting:
+            return
+    raise InputError(f"draws more than the limit of {MAX_SVG_ELEMENTS:,} elements")
+
+
+def _check_embedded(address: str) -> None:
+    """The renderer has no limit on pixels of its own."""
+    with naming("its embedded picture"):
+        try:
+            content = b64decode(address.partition(",")[2] + "==")
+        except ValueError as error:
+            raise InputError("is not valid base64") from error
+        with opened_image(io.BytesIO(content)):
+            pass
 
 
 def _render(document: str, side: int) -> Image.Image:
@@ -55,7 +95,12 @@ def _render(document: str, side: int) -> Image.Image:
 
     try:
         png = resvg_py.svg_to_bytes(
-            document, width=side, height=side, dpi=96, skip_system_fonts=True
+            document,
+            width=side,
+            height=side,
+            dpi=96,
+            skip_system_fonts=True,
+            style_sheet=_NO_FILTERS,
         )
     except ValueError as error:
         raise InputError(f"is not valid SVG: {error}") from error
