@@ -64,6 +64,7 @@ def create_app(engine: Engine, drawings: DrawingFolder | None) -> FastAPI:
         routers.append(collect_routes(drawings, engine.recognizer.categories))
     for router in routers:
         app.include_router(router, prefix="/api")
+    app.add_route("/api/{rest:path}", _no_such_operation, ["GET", "POST", "PUT"])
     for kind in (RequestValidationError, SketchseekError, OSError):
         app.add_exception_handler(kind, _explain)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which is not run
@@ -112,11 +113,24 @@ async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
     yield
 
 
+async def _no_such_operation(request: Request) -> Response:
+    return problem(
+        404,
+        f"there is no {request.method} {request.url.path}; /api/openapi.json lists what there is. "
+        "Searching needs --index, and collecting needs --collect.",
+    )
+
+
 async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        causes = (f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3])
-        return problem(400, "; ".join(causes))
+        return problem(400, "; ".join(map(_cause, error.errors()[:3])))
     return problem(400 if isinstance(error, InputError | ConfigError) else 500, str(error))
+
+
+def _cause(error: dict[str, Any]) -> str:
+    if tuple(error["loc"]) == ("body",):
+        return "the body must be a JSON object, sent as application/json"
+    return f"{'.'.join(map(str, error['loc']))}: {error['msg']}"
 
 
 class _Page(StaticFiles):

@@ -40,10 +40,11 @@ class Engine:
         self.forms = index.model.views if index is not None else []
         self.objects = self._objects()
         drawn = Sketch.from_strokes([[(0, 0), (9, 9), (0, 9)]])
-        traced = Sketch.from_image(drawn.render(64, 0.8, 2))
         scores = np.array([guess.score for guess in self.ranked(drawn)])
         self.probabilities = bool(scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3)
-        self.ranked(traced)
+        # Grain makes it pass for a photo of paper, which takes the most kernels to trace.
+        grain = np.random.default_rng(0).uniform(0, 0.05, (256, 256))
+        self.ranked(Sketch.from_image(1 - drawn.render(256, 0.8, 3) - grain))
         if index is not None:
             self._warm_up(index)
 

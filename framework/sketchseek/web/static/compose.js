@@ -20,7 +20,7 @@ const TOOLS = {
   sketch: {
     label: "Sketch",
     picture: "pen",
-    hint: "Draw an object where you want it, and it is recognised.",
+    hint: "Draw an object in its place. Press Sketch again for the next.",
   },
   move: {
     label: "Move",
