@@ -19,6 +19,14 @@ DATA = Path(os.environ.get("SKETCHSEEK_DATA", "no-such-folder")).resolve()
 SMALL = {"quantizer.words": 40, "quantizer.samples": 8000}
 
 
+@pytest.fixture(autouse=True)
+def stage_cache(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache, and leaves the user's alone."""
+    folder = tmp_path_factory.mktemp("stages")
+    monkeypatch.setenv("SKETCHSEEK_CACHE", str(folder))
+    return folder
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if not (DATA / "formats").is_dir():
@@ -61,6 +69,7 @@ def install(tmp_path, monkeypatch):
         (info.parent / f"{name}.py").write_text(source)
         monkeypatch.syspath_prepend(info.parent)
         catalog.cache_clear()
+        return info.parent / f"{name}.py"
 
     yield install
     catalog.cache_clear()

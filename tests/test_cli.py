@@ -54,7 +54,7 @@ def test_quickstart_prints_a_table_and_says_that_its_data_is_generated(cli, tmp_
         (["run", "quickstart", "--registry", "no.yaml"], "no.yaml: cannot be read"),
         (["train", "sketch-paper", "--dataset", ".", "--out", "m"], "holds no data"),
         (["recognize", "missing.png", "--model", "m"], "missing.png: no such file"),
-        (["recognize", __file__], "sketchseek train"),
+        (["recognize", __file__, "--model", "none"], "Shipped: sketch-compact"),
         (["recognize", __file__, "--model", __file__], "not a sketchseek model"),
     ],
 )
@@ -64,9 +64,13 @@ def test_mistakes_get_a_message_and_no_traceback(cli, arguments, message):
     assert message in result.stderr
 
 
-def test_the_command_line_and_discovery_import_nothing_heavy():
-    code = "import sys, sketchseek.cli, sketchseek_plugins; print(*sys.modules)"
-    assert not {"numpy", "numba", "sklearn", "rich"} & set(python("-c", code).split())
+@pytest.mark.parametrize("argument", ["--help", "plugins"])
+def test_help_and_plugins_import_nothing_heavy(argument):
+    call = f"sketchseek.cli.main([{argument!r}], standalone_mode=False)"
+    modules = python("-c", f"import sys, sketchseek.cli; {call}; print(*sys.modules)").splitlines()[
+        -1
+    ]
+    assert not {"numpy", "numba", "sklearn", "rich", "torch"} & set(modules.split())
 
 
 def test_kernels_compile_where_no_cache_can_be_written():

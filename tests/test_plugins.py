@@ -4,6 +4,8 @@ import pytest
 
 import sketchseek
 from sketchseek import ConfigError, PluginError, create
+from sketchseek.components.discovery import catalog
+from sketchseek.components.parameters import REQUIRED, defaults
 from tests.drawings import HOUSE
 
 CENTROID = """
@@ -72,3 +74,31 @@ def test_nan_from_a_plugin_is_caught_and_named(install, doodles):
 
 def test_every_built_in_loads_and_describes_itself():
     assert all(info.summary and not info.error for info in sketchseek.plugins())
+
+
+def test_the_listing_read_from_source_is_that_of_the_loaded_classes():
+    for info in sketchseek.plugins():
+        cls = catalog().resolve(info.kind, info.name)
+        loaded = {k: "(required)" if v is REQUIRED else v for k, v in defaults(cls).items()}
+        assert info.parameters == loaded, info.name
+        assert cls.__doc__.replace("``", "").startswith(info.summary)
+
+
+def test_a_local_file_is_a_plugin_for_one_command(install, cli, tmp_path):
+    (tmp_path / "json.py").write_text(CENTROID)
+    (tmp_path / "extra.yaml").write_text("")
+    swap = ("--set=pipelines=sketch-pixels", "--set=classifier=nearest-centroid")
+    assert "unknown classifier" in cli("run", "quickstart-sketches", *swap).stderr
+    assert cli("run", "quickstart-sketches", *swap, "--plugin", "json.py").exit_code == 0
+    assert "[json.py]" in cli("plugins", "--plugin", "json.py").stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("1 / 0", "ZeroDivisionError"), ("x = 1", "has no hook"), (CARELESS, "name is taken")],
+)
+def test_a_broken_local_file_is_an_error(install, cli, tmp_path, source, message):
+    (tmp_path / "mine.py").write_text(source)
+    result = cli("plugins", "--plugin", "mine.py")
+    assert result.exit_code == 1
+    assert message in result.stderr

@@ -165,17 +165,17 @@ def test_the_papers_experiments_run_on_any_scenes_and_share_their_stages(tmp_pat
     }
     results = sketchseek.run("siddiquie2014", settings=settings, out=tmp_path)
     assert len(fits) == 1
-    assert {row["part"] for row in results.rows()} == {part.name for part in results.plan.parts}
+    assert {row["part"] for row in results.rows()} == {part.name for part in results.parts}
     where = {"part": "siddiquie2014-fig4", "protocol.distance": "l2"}
     assert results.value("truth-itq", "mAP", where) > results.value("scene-gist", "mAP", where)
     assert results.value("scene-paper", "accuracy") > 0.9
     report = (tmp_path / "report.html").read_text()
     assert all(
-        f'alt="{name}"' in report for name in ("segmentations", "layouts", "object-precision@K")
+        f'alt="{name}' in report for name in ("segmentations", "layouts", "failures", "object-prec")
     )
 
 
-def test_validation_never_touches_the_test_photos(scenes):
-    split, _ = RetrievalProtocol(validation=True).split(scenes)
-    parts = [*split.train, *split.database, *split.queries]
-    assert (len(parts), set(parts), split.texts) == (100, set(scenes.train), ())
+def test_validation_never_touches_the_test_photos():
+    own = {"train": np.arange(100), "database": np.arange(100, 150), "queries": np.arange(150, 160)}
+    roles = RetrievalProtocol(validation=True).split(own).roles
+    assert sorted(np.concatenate(list(roles.values()))) == list(range(100))

@@ -1,8 +1,11 @@
 """Every public name. Use them as ``sketchseek.NAME``; other modules may change."""
 
+from sketchseek.analysis.study import Analysis
 from sketchseek.codes.hamming import HammingIndex
 from sketchseek.components.base import Component, component
+from sketchseek.components.discovery import load_plugin
 from sketchseek.components.evaluation import Dataset, Metric
+from sketchseek.components.extras import require_extra
 from sketchseek.components.factory import create
 from sketchseek.components.listing import ComponentInfo, plugin_problems, plugins
 from sketchseek.components.parameters import Count, Positive, Range, Seed, Share
@@ -28,7 +31,10 @@ from sketchseek.data.sketch_set import SketchSet
 from sketchseek.data.text_query import MAX_THINGS, Relation, TextQuery, Thing
 from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import (
+    CacheError,
+    ClusterError,
     ConfigError,
+    ExperimentError,
     InputError,
     ModelError,
     ParameterError,
@@ -39,7 +45,7 @@ from sketchseek.errors import (
     nearest,
     unknown,
 )
-from sketchseek.experiments.results import Results
+from sketchseek.experiments.runner import Work
 from sketchseek.photo_index.contact_sheet import write_contact_sheet
 from sketchseek.photo_index.searching import Answer, Hit, PhotoIndex
 from sketchseek.photo_index.updating import IndexSummary
@@ -61,12 +67,27 @@ from sketchseek.readers.sketches import (
 from sketchseek.readers.source import File, Source
 from sketchseek.recognition.canvas import Canvas
 from sketchseek.recognition.recognizer import Prediction, Recognition, Recognizer
+from sketchseek.results.comparisons import Comparison
+from sketchseek.results.records import Measurement, PartResults, Results
 from sketchseek.retrieval.regression import fit_kernel_ridge, fit_logistic
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.progress import progress, show_progress
 from sketchseek.runtime.threads import batches, parallel_map, threads
-from sketchseek.workflows import index, recognize, run, search, train
+from sketchseek.scaffold.writer import new_plugin
+from sketchseek.stages.cache import StageCache
+from sketchseek.web.serving import serve
+from sketchseek.workflows import (
+    analyze,
+    compare,
+    dry_run,
+    index,
+    recognize,
+    run,
+    search,
+    teach,
+    train,
+)
 
 __all__ = [
     "IMAGE_SUFFIXES",
@@ -75,10 +96,14 @@ __all__ = [
     "PRESENT_AREA",
     "SKETCH_SUFFIXES",
     "VOID",
+    "Analysis",
     "Answer",
     "Array",
+    "CacheError",
     "Canvas",
     "Classifier",
+    "ClusterError",
+    "Comparison",
     "Component",
     "ComponentInfo",
     "ConfigError",
@@ -86,6 +111,7 @@ __all__ = [
     "Count",
     "Dataset",
     "Examples",
+    "ExperimentError",
     "Explanation",
     "Featurizer",
     "File",
@@ -97,9 +123,11 @@ __all__ = [
     "InputError",
     "Layout",
     "Match",
+    "Measurement",
     "Metric",
     "ModelError",
     "ParameterError",
+    "PartResults",
     "PhotoIndex",
     "PhotoIndexError",
     "PluginError",
@@ -124,19 +152,24 @@ __all__ = [
     "SketchseekError",
     "Source",
     "Spatial",
+    "StageCache",
     "TextCase",
     "TextConverter",
     "TextQuery",
     "Thing",
     "Transform",
     "Vocabulary",
+    "Work",
+    "analyze",
     "batches",
     "box_coverage",
+    "compare",
     "component",
     "coverage",
     "create",
     "decode_image",
     "download",
+    "dry_run",
     "find_data",
     "find_folder_or_zip",
     "find_regions",
@@ -144,8 +177,10 @@ __all__ = [
     "fit_logistic",
     "index",
     "kernel",
+    "load_plugin",
     "naming",
     "nearest",
+    "new_plugin",
     "paint",
     "parallel_map",
     "photo_pixels",
@@ -161,10 +196,13 @@ __all__ = [
     "recognize",
     "registry_names",
     "relation_margin",
+    "require_extra",
     "run",
     "search",
+    "serve",
     "show_progress",
     "sketch_files",
+    "teach",
     "threads",
     "train",
     "unknown",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 
 class SketchseekError(Exception):
@@ -39,6 +40,22 @@ class PhotoIndexError(SketchseekError):
 
 class PluginError(SketchseekError):
     """A plugin cannot be loaded, or broke its interface."""
+
+
+class CacheError(SketchseekError):
+    """The stage cache cannot be read or written."""
+
+
+class ClusterError(SketchseekError):
+    """A cluster cannot be reached, or cannot do the work as this machine would."""
+
+
+class ExperimentError(SketchseekError):
+    """Some cells of an experiment failed. ``results`` holds those that did not."""
+
+    def __init__(self, results: Any) -> None:
+        super().__init__("\n".join(results.failures))
+        self.results = results
 
 
 def nearest(word: str, known: Iterable[str], count: int = 1, cutoff: float = 0.0) -> list[str]:

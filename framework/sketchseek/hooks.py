@@ -22,3 +22,11 @@ def sketchseek_components(register: Callable[[str, str, type | str], None]) -> N
 @_hookspec
 def sketchseek_registries(register: Callable[[Path], None]) -> None:
     """Call ``register(path)`` once for each YAML file of pipelines and experiments."""
+
+
+@_hookspec
+def sketchseek_models(register: Callable[..., None]) -> None:
+    """Call ``register(task, path, extra=None)`` once for each fitted model, the best first.
+
+    ``task`` is "recognition" or "retrieval". The first whose extra is installed is the default.
+    """

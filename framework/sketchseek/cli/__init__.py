@@ -7,11 +7,17 @@ from typing import Any
 
 import click
 
+from sketchseek.cli.analyze import analyze
+from sketchseek.cli.cache import cache
+from sketchseek.cli.compare import compare
 from sketchseek.cli.index import index
+from sketchseek.cli.new_plugin import new_plugin
 from sketchseek.cli.plugins import plugins
 from sketchseek.cli.recognize import recognize
 from sketchseek.cli.run import run
 from sketchseek.cli.search import search
+from sketchseek.cli.serve import serve
+from sketchseek.cli.teach import teach
 from sketchseek.cli.train import train
 from sketchseek.errors import SketchseekError
 
@@ -28,7 +34,20 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[run, train, recognize, index, search, plugins],
+    commands=[
+        run,
+        compare,
+        cache,
+        analyze,
+        train,
+        teach,
+        recognize,
+        index,
+        search,
+        serve,
+        plugins,
+        new_plugin,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="sketchseek")

@@ -1,6 +1,7 @@
 """``sketchseek index``."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,13 +16,17 @@ from sketchseek.cli import shared
     "--model",
     type=click.Path(path_type=Path),
     metavar="MODEL",
-    help="A model made by train. An index keeps a copy, so only a new one needs this.",
+    help="A model file or a shipped model.  [default: the index's own, or the best shipped]",
 )
+@shared.plugin_option
 @shared.jobs_option
-def index(folder: Path, index_path: Path, model: Path | None, jobs: int | None) -> None:
+@shared.scheduler_option
+def index(folder: Path, index_path: Path, model: Path | None, **options: Any) -> None:
     """Index a folder of photos, or bring its index up to date."""
     with shared.working():
-        done = sketchseek.index(folder, index=index_path, model=model, jobs=jobs)
+        done = sketchseek.index(folder, index=index_path, model=model, **options)
+    if done.model:
+        shared.say("\n".join(map(click.wrap_text, done.model.splitlines())))
     for path, reason in done.skipped:
         shared.say(f"Skipped {path}: {reason}")
     for path in done.out_of_reach:

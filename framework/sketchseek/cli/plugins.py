@@ -4,19 +4,24 @@ import json
 
 import click
 
-import sketchseek
 from sketchseek.cli import shared
 
 
 @click.command()
+@shared.plugin_option
 @shared.json_option
 def plugins(as_json: bool) -> None:
     """List the installed components and their parameters."""
     import attrs
 
-    with shared.working():
-        found = sketchseek.plugins()
-        names = sketchseek.registry_names()
+    # Not through `sketchseek.`, which would import every public name.
+    from sketchseek.components import listing
+    from sketchseek.components.discovery import catalog
+    from sketchseek.config.registry import registry_names
+
+    found = listing.plugins()
+    names = registry_names() | {"models": [model.path.stem for model in catalog().models]}
+    shared.warn_of_plugins()
     if as_json:
         for info in found:
             shared.print_json(attrs.asdict(info))

@@ -19,21 +19,23 @@ _FILES_AT_ONCE = 512
 @click.command()
 @click.argument("inputs", nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
 @click.option(
-    "--model", type=click.Path(path_type=Path), metavar="MODEL", help="A model made by train."
+    "--model",
+    type=click.Path(path_type=Path),
+    metavar="MODEL",
+    help="A model made by train.  [default: the shipped one]",
 )
 @click.option(
     "--top", type=click.IntRange(1), default=5, metavar="K", help="Answers for each.  [default: 5]"
 )
+@shared.plugin_option
 @shared.json_option
 def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bool) -> None:
     """Name the sketches in bitmaps, SVG, Quick Draw files, folders or zips.
 
     A file that cannot be read is reported and the rest go on; the exit status is then 1.
     """
-    from sketchseek.recognition.recognizer import open_recognizer
-
     files = [file for path in inputs for file in sketchseek.sketch_files(sketchseek.Source(path))]
-    recognizer = open_recognizer(model, "--model")
+    recognizer = sketchseek.Recognizer.load(model)
     failures = 0
     for batch in sketchseek.batches(len(files), _FILES_AT_ONCE):
         label = f"Reading sketches, from {batch.start + 1:,} of {len(files):,} files"

@@ -25,14 +25,15 @@ def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callab
 @shared.index_option
 @_file_option("--image", "Search by an example photo.")
 @_file_option("--layout", "Search by a label PNG or by JSON regions.")
-@_file_option("--sketch", "Search by a line sketch; needs --recognizer.")
+@_file_option("--sketch", "Search by a line sketch.")
 @_file_option("--queries", "Search for each line of a JSON Lines file.")
 @click.option(
     "--top", type=click.IntRange(1), default=10, metavar="K", help="Results.  [default: 10]"
 )
 @click.option("--codes-only", is_flag=True, help="Rank by codes alone, as in the paper.")
-@_file_option("--recognizer", "A sketch model made by train.")
+@_file_option("--recognizer", "A sketch model, in place of the shipped one.")
 @click.option("--by-shape", is_flag=True, help="Order a sketch's results by likeness to it.")
+@shared.plugin_option
 @shared.json_option
 @click.option("--paths", is_flag=True, help="Print only the paths, one a line.")
 @click.option("-0", "--null", is_flag=True, help="Print only the paths, for xargs -0.")

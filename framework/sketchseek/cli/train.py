@@ -10,12 +10,11 @@ from sketchseek.cli import shared
 
 @click.command()
 @click.argument("pipeline")
-@click.option("--dataset", required=True, metavar="PATH", help="A name, a folder or a zip.")
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), metavar="MODEL", help="The model file."
-)
+@shared.dataset_option
+@shared.model_out_option
 @shared.registry_option
 @shared.settings_option
+@shared.plugin_option
 @shared.jobs_option
 def train(
     pipeline: str,

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sketchseek.codes.lookup import read_only
 from sketchseek.codes.nearest import best_of
 from sketchseek.codes.planes import BLOCK, bits_of, block_count, empty_blocks, to_block, to_flags
 from sketchseek.codes.scan import plan_queries, scan
@@ -44,9 +45,7 @@ class HammingIndex:
         return index
 
     def _adopt(self, blocks: Array, bits: int, live: Array) -> None:
-        # Always read-only views, so that one compiled kernel serves arrays and memory maps.
-        self._blocks, self.live, self.bits = np.asarray(blocks).view(), live.view(), bits
-        self._blocks.flags.writeable = self.live.flags.writeable = False
+        self._blocks, self.live, self.bits = read_only(blocks), read_only(live), bits
         self._count = int(np.bitwise_count(live).sum())
 
     def __len__(self) -> int:

@@ -1,6 +1,7 @@
 """What all components share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, dataclass_transform
 
 import attrs
@@ -33,6 +34,11 @@ class Component(BaseEstimator):  # type: ignore[misc]
         Extend it for rules that involve several parameters.
         """
         check_parameters(type(self), self.get_params(deep=False))
+
+    def sources(self) -> Sequence[Path] | None:
+        """The files and folders that it reads, so that cached work follows edits to them."""
+        path = getattr(self, "path", None)
+        return [Path(path).expanduser()] if path else []
 
     def get_state(self) -> dict[str, Any]:
         """What was learned, as arrays and JSON values."""

@@ -1,8 +1,11 @@
 """Find plugins through entry points. One that fails never stops the others."""
 
+import os
 import pkgutil
+import sys
 from collections.abc import Callable, Iterator
 from functools import cache
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import attrs
@@ -38,7 +41,7 @@ class Registration:
     def load(self) -> type:
         try:
             cls = pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise PluginError(f"{self} failed to load: {_describe(error)}") from error
         missing = [m for m in ("get_params", *KINDS[self.kind]) if not hasattr(cls, m)]
         if missing or not isinstance(cls, type):
@@ -49,12 +52,21 @@ class Registration:
         return f"{self.kind} {self.name!r} of the plugin {self.plugin!r}"
 
 
+@attrs.frozen
+class ShippedModel:
+    task: str
+    path: Path = attrs.field(converter=Path)
+    extra: str | None = None
+
+
 @attrs.define
 class Catalog:
     """What the installed plugins offer, and what went wrong while asking them."""
 
     components: dict[tuple[str, str], Registration] = attrs.Factory(dict)
     registries: list[Path] = attrs.Factory(list)
+    models: list[ShippedModel] = attrs.Factory(list)
+    files: list[Path] = attrs.Factory(list)
     problems: list[str] = attrs.Factory(list)
 
     def add_plugin(self, plugin: str, load: Callable[[], object]) -> None:
@@ -66,6 +78,9 @@ class Catalog:
             else:
                 self.components[kind, name] = Registration(kind, name, cls, plugin)
 
+        def register_model(task: str, path: Path, extra: str | None = None) -> None:
+            self.models.append(ShippedModel(task, path, extra))
+
         # A manager for each plugin, so that a failure stays its own.
         manager = pluggy.PluginManager(hooks.PROJECT)
         manager.add_hookspecs(hooks)
@@ -74,6 +89,7 @@ class Catalog:
             manager.check_pending()
             manager.hook.sketchseek_components(register=register)
             manager.hook.sketchseek_registries(register=lambda p: self.registries.append(Path(p)))
+            manager.hook.sketchseek_models(register=register_model)
         except (Exception, SystemExit) as error:
             self.problems.append(f"plugin {plugin!r} failed to load: {_describe(error)}")
 
@@ -101,6 +117,36 @@ def catalog() -> Catalog:
     for plugin, load in _entry_points():
         found.add_plugin(plugin, load)
     return found
+
+
+def load_plugin(path: str | os.PathLike[str]) -> None:
+    """Run a Python file that has plugin hooks, and add what it registers. It runs only once."""
+    file, found = Path(path).expanduser().absolute(), catalog()
+    if file in found.files:
+        return
+    # The prefix keeps a file called json.py from taking the place of that module.
+    spec = spec_from_file_location(f"sketchseek_local_{file.stem.replace('.', '_')}", file)
+    if not (file.is_file() and spec and spec.loader):
+        raise PluginError(f"{path}: is not a Python file")
+    if any(other.stem == file.stem for other in found.files):
+        raise PluginError(f"{path}: another plugin file has the same name; rename one")
+    module, loader = module_from_spec(spec), spec.loader
+
+    def load() -> object:
+        sys.modules[module.__name__] = module
+        loader.exec_module(module)
+        if not any(name.startswith(f"{hooks.PROJECT}_") for name in vars(module)):
+            raise PluginError("it has no hook, such as `sketchseek_components`")
+        return module
+
+    known = len(found.problems)
+    found.add_plugin(file.name, load)
+    # The user asked for this file by name, so going on without it would mislead.
+    if problems := found.problems[known:]:
+        del found.problems[known:]
+        found.components = {k: r for k, r in found.components.items() if r.plugin != file.name}
+        raise PluginError("\n".join(problems))
+    found.files.append(file)
 
 
 def _entry_points() -> Iterator[tuple[str, Callable[[], object]]]:

@@ -1,6 +1,8 @@
 """The interfaces of data sets and metrics."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
 
 from sketchseek.components.base import Component
 from sketchseek.data.arrays import Array
@@ -16,6 +18,13 @@ class Dataset(Component, ABC):
     @abstractmethod
     def load(self) -> SketchSet | SceneSet:
         """Read, download or generate the data."""
+
+    def sources(self) -> Sequence[Path] | None:
+        """Every file and folder that ``load`` reads, or None if that is not known.
+
+        A run skips ``load`` while their content is unchanged. With None it loads every time.
+        """
+        return None
 
     @classmethod
     def claim(cls, source: Source) -> int:

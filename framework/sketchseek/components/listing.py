@@ -7,6 +7,7 @@ import attrs
 
 from sketchseek.components.discovery import KINDS, Registration, catalog
 from sketchseek.components.parameters import REQUIRED, defaults
+from sketchseek.components.reading import read_class
 from sketchseek.errors import PluginError
 
 
@@ -36,13 +37,21 @@ def plugin_problems() -> list[str]:
 
 
 def _describe(registration: Registration) -> ComponentInfo:
-    info = ComponentInfo(registration.kind, registration.name, registration.plugin)
-    try:
-        cls = registration.load()
-    except PluginError as error:
-        return attrs.evolve(info, error=str(error))
+    info, target = (
+        ComponentInfo(registration.kind, registration.name, registration.plugin),
+        registration.target,
+    )
+    if isinstance(target, str) and target.startswith("sketchseek_plugins."):
+        # Importing ours would take seconds. Any other is loaded, to find out whether it is broken.
+        text, parameters = read_class(target)
+    else:
+        try:
+            cls = registration.load()
+        except PluginError as error:
+            return attrs.evolve(info, error=str(error))
+        text, parameters = inspect.getdoc(cls) or "", dict(defaults(cls))
     return attrs.evolve(
         info,
-        summary=(inspect.getdoc(cls) or "").partition("\n")[0].replace("``", ""),
-        parameters={k: "(required)" if v is REQUIRED else v for k, v in defaults(cls).items()},
+        summary=text.partition("\n")[0].replace("``", ""),
+        parameters={k: "(required)" if v is REQUIRED else v for k, v in parameters.items()},
     )

@@ -79,6 +79,19 @@ def check_parameters(cls: type, values: Mapping[str, Any]) -> None:
             raise ParameterError(name, "is required")
 
 
+def canonical(cls: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    """With 10 as 10.0 wherever the annotation says that they are the same setting."""
+
+    def kinds(expected: Any) -> set[Any]:
+        arguments = get_args(expected)[: 1 if get_origin(expected) is Annotated else None]
+        return set().union(*map(kinds, arguments)) if arguments else {expected}
+
+    def is_float(name: str) -> bool:
+        return kinds(_annotations(cls).get(name)) & {int, float} == {float}
+
+    return {k: float(v) if type(v) is int and is_float(k) else v for k, v in values.items()}
+
+
 def _fits(value: Any, expected: Any) -> bool:
     origin, arguments = get_origin(expected), get_args(expected)
     if origin is Annotated:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,8 +13,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sketchseek.components.base import Component, component
 from sketchseek.components.parameters import Count
 from sketchseek.data.arrays import Array
-
-_FLOATS = (np.float64, np.float32)
 
 
 class Transform(Component, ABC):
@@ -81,6 +79,9 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
     Any other scikit-learn classifier also works as a component.
     """
 
+    #: The float types that it takes as they are. Any other becomes the first.
+    precisions: ClassVar[tuple[type, ...]] = (np.float64, np.float32)
+
     @abstractmethod
     def learn(self, X: Array, y: Array) -> None:
         """Learn from checked floats, and from ``y`` as positions in ``classes_``."""
@@ -91,7 +92,7 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_params()
-        vectors, labels = validate_data(self, X, y, dtype=_FLOATS, order="C")
+        vectors, labels = validate_data(self, X, y, dtype=self.precisions, order="C")
         check_classification_targets(labels)
         self.classes_, positions = np.unique(labels, return_inverse=True)
         self.learn(vectors, positions)
@@ -99,13 +100,13 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The class scores; with two classes, half of the second's lead over the first."""
-        scores = self.class_scores(self._checked(X))
+        scores = self.class_scores(self.checked(X))
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
     def predict(self, X: ArrayLike) -> Array:
-        best = self.class_scores(self._checked(X)).argmax(axis=1)
+        best = self.class_scores(self.checked(X)).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
-    def _checked(self, X: ArrayLike) -> Array:
+    def checked(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False, dtype=_FLOATS, order="C"))
+        return np.asarray(validate_data(self, X, reset=False, dtype=self.precisions, order="C"))

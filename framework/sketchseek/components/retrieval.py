@@ -43,6 +43,10 @@ class ImageConverter(Converter):
     def convert(self, query: Array) -> list[Layout]:
         """One layout for a uint8 RGB photo. It may add attributes to the training vocabulary."""
 
+    def own_objects(self) -> Sequence[str]:
+        """The objects that a pretrained converter knows. They join those of the labels."""
+        return ()
+
     def fit_convert(self, examples: Examples) -> list[Layout]:
         """Fit, and give the layout of each training photo.
 
@@ -71,7 +75,7 @@ class TextConverter(Converter):
 class Hasher(Component, ABC):
     """Maps the vectors of several views of a scene to one kind of short code."""
 
-    #: How codes are compared.
+    #: How codes are compared: "hamming", or "lookup" for a hasher that has :meth:`tables`.
     distance: ClassVar[str] = "hamming"
 
     bits: Annotated[int, Range(8, 8192)] = 256
@@ -91,6 +95,10 @@ class Hasher(Component, ABC):
     @abstractmethod
     def encode(self, vectors: Array, view: str = "image") -> Array:
         """Packed uint8 codes, ``(n, bits / 8)``."""
+
+    def tables(self, vectors: Array, view: str = "image") -> Array:
+        """For the distance "lookup": what each value of each byte adds, ``(n, bits / 8, 256)``."""
+        raise NotImplementedError
 
 
 @attrs.frozen

@@ -1,53 +1,140 @@
 """The units of an experiment, and what a task must offer to evaluate them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Self
 
 import attrs
 
 from sketchseek.config.specs import ComponentSpec, PipelineSpec
+from sketchseek.data.arrays import Array
 from sketchseek.data.rankings import Rankings
+from sketchseek.errors import InputError
+from sketchseek.stages.stage import Stage
 from sketchseek.store.model import Model
 
 
 @attrs.frozen(eq=False)
 class Cell:
-    """One pipeline at one point of the sweep, with its data and protocol."""
+    """One pipeline at one point of the sweep, with its data and protocol.
+
+    Attributes
+    ----------
+    candidates : cells
+        Where settings are tuned, this cell under each; their ``axes`` are the tuned settings.
+    """
 
     task: "Task"
     pipeline: PipelineSpec
     dataset: ComponentSpec
     protocol: ComponentSpec
     axes: Mapping[str, Any]
+    candidates: Sequence["Cell"] = ()
+
+    def reseeded(self, seed: int) -> Self:
+        """With ``seed`` added to the protocol's and every step's. The data stays the same."""
+        steps = {step: _shifted(s, "random_state", seed) for step, s in self.pipeline.steps.items()}
+        return attrs.evolve(
+            self,
+            pipeline=attrs.evolve(self.pipeline, steps=steps),
+            protocol=_shifted(self.protocol, "seed", seed),
+            candidates=[candidate.reseeded(seed) for candidate in self.candidates],
+        )
+
+    def __str__(self) -> str:
+        return ", ".join([self.pipeline.name, *(f"{k} = {v}" for k, v in self.axes.items())])
 
 
-@attrs.frozen
-class Trial:
-    """What one cell ranked in one fold. ``note`` says how the data was split."""
-
-    cell: Cell
-    rankings: Rankings
-    note: str
+def _shifted(spec: ComponentSpec, parameter: str, by: int) -> ComponentSpec:
+    if not isinstance(seed := spec.params.get(parameter), int):
+        return spec
+    return attrs.evolve(spec, params={**spec.params, parameter: (seed + by) % 2**32})
 
 
-@attrs.frozen
-class Picture:
-    """An illustration that a cell can give, as a function that draws a PNG."""
+@attrs.frozen(eq=False)
+class Data:
+    """The stage that gives a data set, and what planning must know of it.
 
-    cell: Cell
-    name: str
-    draw: Callable[[], bytes]
-
-
-@attrs.frozen
-class Task:
-    """A kind of problem: its model, data type and protocol, and how to evaluate cells.
-
-    ``evaluate`` gets all the cells on one data set at once, so that it can share their work.
+    Attributes
+    ----------
+    survey : dict
+        ``description``, the ``digests`` of the items, and whatever the task splits by.
     """
 
-    model: type[Model]
-    data: type
-    protocol: type
-    evaluate: Callable[[Sequence[Cell], Any], Iterator[Trial | Picture]]
-    pictures: tuple[str, ...] = ()
+    stage: Stage
+    survey: Mapping[str, Any]
+
+
+@attrs.frozen(eq=False)
+class Split:
+    """Positions in the data by role, such as "train". ``note`` says how they were chosen."""
+
+    roles: Mapping[str, Array]
+    note: str
+    label: str = ""
+
+
+@attrs.frozen(eq=False)
+class Judged:
+    """Rankings, with the identity of each query where queries can be told apart across runs."""
+
+    rankings: Rankings
+    items: Array | None
+
+
+@attrs.frozen(eq=False)
+class Trial:
+    """One cell on one split.
+
+    Attributes
+    ----------
+    judged : Stage
+        Gives ``Judged``, or None where the protocol selects no query.
+    group : str
+        Trials of one group share something large, and so run one after another.
+    """
+
+    judged: Stage
+    group: str
+
+
+class Task(ABC):
+    """A kind of problem: its model, data type and protocol, and the stages that evaluate a cell."""
+
+    model: ClassVar[type[Model]]
+    data: ClassVar[type]
+    protocol: ClassVar[type]
+    pictures: ClassVar[Sequence[str]]
+    default_pictures: ClassVar[Sequence[str]]
+
+    def load(self, dataset: ComponentSpec) -> Any:
+        data = dataset.create().load()
+        if not isinstance(data, self.data):
+            raise InputError(
+                f"the data set {dataset.params.get('path', dataset.name)} is a "
+                f"{type(data).__name__}, and a {self.model.task} pipeline needs a "
+                f"{self.data.__name__}"
+            )
+        return data
+
+    @abstractmethod
+    def loading(self, dataset: ComponentSpec, stored: bool) -> Stage:
+        """The stage that gives the data. It may be cached only if ``stored``."""
+
+    @abstractmethod
+    def survey(self, data: Any) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def splits(self, protocol: Any, data: Data) -> list[Split]: ...
+
+    @abstractmethod
+    def inner_splits(self, protocol: Any, data: Data, outer: Split) -> list[Split]:
+        """Splits of nothing but the training part of another, for tuning."""
+
+    @abstractmethod
+    def trial(self, cell: Cell, data: Data, split: Split) -> Trial | None:
+        """None where the pipeline does not take the protocol's form of query."""
+
+    @abstractmethod
+    def picture(self, name: str, data: Data, tried: Sequence[tuple[Cell, Split]]) -> Stage | None:
+        """The stage that draws a PNG of one cell's trials, or None if it does not apply."""

@@ -1,19 +1,14 @@
-"""Evaluate recognition pipelines by stratified cross-validation (Eitz 2012, 7.2)."""
+"""Stratified cross-validation (Eitz 2012, 7.2)."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
 from sketchseek.components.base import Component, component
 from sketchseek.components.parameters import Count, Range, Seed
 from sketchseek.data.arrays import Array
-from sketchseek.data.rankings import Rankings
-from sketchseek.data.sketch_set import SketchSet
 from sketchseek.errors import InputError
-from sketchseek.experiments.cells import Cell, Trial
-from sketchseek.recognition.recognizer import Recognizer
+from sketchseek.experiments.cells import Split
 
 
 @component
@@ -35,29 +30,39 @@ class CrossValidation(Component):
     leave_out_fold: Count | None = None
     seed: Seed = 0
 
-    def split(self, data: SketchSet) -> tuple[SketchSet, Array, str]:
-        """The sketches to use, the fold in which each is tested, and that in words."""
-        whole = len(data)
+    def splits(self, labels: Array, published: Array | None = None) -> list[Split]:
+        """The "train" and "test" positions of each fold."""
+        used = np.arange(len(labels))
         if self.leave_out_fold is not None:
             if self.leave_out_fold > self.folds:
                 raise InputError(f"there is no fold {self.leave_out_fold} among {self.folds}")
-            data = data.subset(self._assign(data, True)[0] != self.leave_out_fold - 1)
+            used = used[self._assign(labels, published)[0] != self.leave_out_fold - 1]
         if self.per_class is not None:
-            data = data.subset(self._places(data.labels) < self.per_class)
-        folds, origin = self._assign(data, len(data) == whole)
-        if any(len(set(data.labels[folds != fold])) < 2 for fold in range(self.folds)):
-            raise InputError(f"{data.description}: each fold needs two categories to train on")
-        if len(data) < self.folds:
-            raise InputError(f"{data.description}: has too few sketches for {self.folds} folds")
-        aside = f", with fold {self.leave_out_fold} set aside" if self.leave_out_fold else ""
-        return data, folds, f"{self.folds} {origin}{aside}"
+            used = used[self._places(labels[used]) < self.per_class]
+        return self.splits_of(used, labels, published if len(used) == len(labels) else None)
 
-    def _assign(self, data: SketchSet, is_whole: bool) -> tuple[Array, str]:
-        if is_whole and data.folds is not None and set(data.folds) == set(range(self.folds)):
-            return data.folds, "published folds"
+    def splits_of(self, used: Array, labels: Array, published: Array | None = None) -> list[Split]:
+        folds, origin = self._assign(labels[used], published)
+        if any(len(set(labels[used[folds != fold]])) < 2 for fold in range(self.folds)):
+            raise InputError("each fold needs two categories to train on")
+        if len(used) < self.folds:
+            raise InputError(f"has too few sketches for {self.folds} folds")
+        aside = f", with fold {self.leave_out_fold} set aside" if self.leave_out_fold else ""
+        return [
+            Split(
+                {"train": used[folds != fold], "test": used[folds == fold]},
+                f"{self.folds} {origin}{aside}",
+                f"fold {fold + 1}",
+            )
+            for fold in range(self.folds)
+        ]
+
+    def _assign(self, labels: Array, published: Array | None) -> tuple[Array, str]:
+        if published is not None and set(published) == set(range(self.folds)):
+            return published, "published folds"
         # Dealing the categories out in turn balances both each category and the fold sizes.
-        folds = np.empty(len(data), np.int64)
-        folds[np.lexsort((self._places(data.labels), data.labels))] = np.arange(len(data))
+        folds = np.empty(len(labels), np.int64)
+        folds[np.lexsort((self._places(labels), labels))] = np.arange(len(labels))
         return folds % self.folds, f"stratified folds (seed {self.seed})"
 
     def _places(self, labels: Array) -> Array:
@@ -66,30 +71,3 @@ class CrossValidation(Component):
         places = np.empty(len(labels), np.int64)
         places[order] = np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
         return places
-
-
-def cross_validate(cells: Sequence[Cell], whole: SketchSet) -> Iterator[Trial]:
-    """Cells that differ only after the quantizer share each fold's vectors."""
-    groups: defaultdict[Any, list[Cell]] = defaultdict(list)
-    for cell in cells:
-        groups[cell.protocol, cell.pipeline.key(*Recognizer.ENCODING_STEPS)].append(cell)
-    for (protocol, _), group in groups.items():
-        data, folds, note = protocol.create().split(whole)
-        vectors = None
-        for fold in range(folds.max() + 1):
-            train = folds != fold
-            shared = Recognizer(group[0].pipeline)
-            if vectors is None or shared.encoder.learns:
-                vectors = None  # frees the last fold's first
-                shared.fit_encoder(data.subset(train))
-                label = f"Encoding for {shared.spec.name}, fold {fold + 1}"
-                vectors = shared.encode(data.sketches, label)
-            for cell in group:
-                yield Trial(cell, _classify(cell, vectors, data.labels, train), note)
-
-
-def _classify(cell: Cell, vectors: Array, labels: Array, train: Array) -> Rankings:
-    model = Recognizer(cell.pipeline)
-    model.fit_classifier(vectors[train], labels[train])
-    relevant = labels[~train, None] == np.array(model.categories)
-    return Rankings(model.score_vectors(vectors[~train]), relevant)

@@ -10,13 +10,24 @@ from sketchseek.config.nodes import Node
 from sketchseek.config.registry import Registry
 from sketchseek.config.specs import ComponentSpec, Slot, component_spec
 from sketchseek.errors import unknown
-from sketchseek.experiments.cells import Cell
+from sketchseek.experiments.cells import Cell, Task
 from sketchseek.experiments.setups import Settings, Setup, applies_nowhere, read_settings
 from sketchseek.experiments.tasks import task_of
 
 MAX_CELLS = 10_000
+MAX_SEEDS = 100
 
-_OWN_KEYS = ("description", "pipelines", "sweep", "metrics", "show", "pictures")
+_GRIDS = ("sweep", "tune")
+_OWN_KEYS = (
+    "description",
+    "pipelines",
+    *_GRIDS,
+    "metrics",
+    "seeds",
+    "baseline",
+    "show",
+    "pictures",
+)
 _KEYS = (*_OWN_KEYS, "dataset", "protocol", "extends", "parts")
 _SHOW = ("all", "best")
 
@@ -30,6 +41,8 @@ class Part:
     cells: Sequence[Cell]
     metrics: Sequence[ComponentSpec]
     axes: Sequence[str]
+    seeds: Sequence[int]
+    baseline: str | None
     best_only: bool
     pictures: Sequence[str]
     config: Mapping[str, Any]
@@ -40,6 +53,14 @@ class Plan:
     name: str
     description: str
     parts: Sequence[Part]
+
+    def components(self) -> list[ComponentSpec]:
+        """Each data set, step and metric, once."""
+        cells = [c for part in self.parts for cell in part.cells for c in (cell, *cell.candidates)]
+        steps = [spec for cell in cells for spec in (cell.dataset, *cell.pipeline.steps.values())]
+        return list(
+            dict.fromkeys([*steps, *(spec for part in self.parts for spec in part.metrics)])
+        )
 
     def config(self) -> dict[str, Any]:
         """A registry that repeats this experiment and depends on no other entry."""
@@ -54,6 +75,10 @@ def plan(name: str, registry: Registry, settings: Settings = ()) -> Plan:
     # Lists of pipelines are settled first, so that other settings reach the final ones.
     for key, value in sorted(changes, key=lambda change: change[0] != "pipelines"):
         applied = [draft.change(key, value) for draft in drafts]
+        if key == "baseline" and not any(applied):
+            raise value.error(
+                unknown("pipeline", value.value, {s.name for d in drafts for s in d.setups})
+            )
         if not any(applied):
             raise applies_nowhere(key, value, [s for d in drafts for s in d.setups], _OWN_KEYS)
     description = _description(registry.entry("experiments", root).mapping())
@@ -87,8 +112,11 @@ class _Draft:
         for key in ("dataset", "pipelines", "metrics"):
             if key not in self.own:
                 raise entry.error(f"needs `{key}`")
-        self.sweep = self.own["sweep"].mapping() if "sweep" in self.own else {}
+        self.grids = {key: self._value(key).mapping() for key in _GRIDS}
         self.setups = self._setups()
+
+    def _value(self, key: str, default: Any = None) -> Node:
+        return self.own.get(key, self.entry.holding(default))
 
     def _setups(self) -> list[Setup]:
         listed = self.own["pipelines"]
@@ -97,66 +125,111 @@ class _Draft:
         else:
             entries = {n.text(): self.registry.entry("pipelines", n) for n in listed.sequence()}
         dataset = named_dataset(self.own["dataset"])
-        protocol = self.own.get("protocol", self.entry.holding(None))
+        protocol = self._value("protocol")
         return [Setup.of(n, task_of(e), e, dataset, protocol) for n, e in entries.items()]
 
     def change(self, key: str, value: Node) -> bool:
         """Apply a setting wherever it means something, and say whether it did anywhere."""
-        if key == "sweep":
-            self.sweep = value.mapping()
-        elif key.startswith("sweep."):
-            self.sweep[key.removeprefix("sweep.")] = value
+        grid, _, axis = key.partition(".")
+        if grid in _GRIDS:
+            self.grids[grid] = self.grids[grid] | {axis: value} if axis else value.mapping()
+        elif key == "baseline" and value.value not in [None, *(s.name for s in self.setups)]:
+            return False  # it may be a pipeline of another part
         elif key in _OWN_KEYS:
             self.own[key] = value
             if key == "pipelines":
                 self.setups = self._setups()
+                if self._value("baseline").value not in [setup.name for setup in self.setups]:
+                    self.own.pop("baseline", None)
         else:
             changed = [setup.changed(key, value) for setup in self.setups]
             self.setups = [new or old for new, old in zip(changed, self.setups, strict=True)]
-            self.sweep.pop(key, None)
+            for axes in self.grids.values():
+                axes.pop(key, None)
             return any(changed)
         return True
 
     def finish(self) -> Part:
-        show = self.own.get("show", self.entry.holding("all"))
+        show, baseline = self._value("show", "all"), self._value("baseline")
         if show.text() not in _SHOW:
             raise show.error(unknown("value", show.value, _SHOW))
         metrics = [component_spec(Slot("metric"), node) for node in self.own["metrics"].sequence()]
-        bases = [setup.cell() for setup in self.setups]
-        if len({cell.task for cell in bases}) > 1:
+        bases = {setup.name: setup.cell() for setup in self.setups}
+        if len({cell.task for cell in bases.values()}) > 1:
             raise self.own["pipelines"].error("mixes pipelines for sketches and for photos")
-        pictures = self.own["pictures"].sequence() if "pictures" in self.own else []
-        for picture in pictures:
-            if picture.text() not in bases[0].task.pictures:
-                raise picture.error(unknown("picture", picture.value, bases[0].task.pictures))
-        drawn = [picture.text() for picture in pictures]
+        if baseline.value is not None and baseline.text() not in bases:
+            raise baseline.error(unknown("pipeline", baseline.value, bases))
+        first, seeds = next(iter(bases.values())), self._seeds()
+        pictures = self._pictures(first.task)
         config = {
             "description": _description(self.own),
-            "dataset": bases[0].dataset.plain(),
-            "protocol": bases[0].protocol.plain(),
-            "pipelines": {cell.pipeline.name: cell.pipeline.plain() for cell in bases},
-            "sweep": {axis: values.plain() for axis, values in self.sweep.items()},
+            "dataset": first.dataset.plain(),
+            "protocol": first.protocol.plain(),
+            "pipelines": {name: cell.pipeline.plain() for name, cell in bases.items()},
+            **{key: {a: v.plain() for a, v in axes.items()} for key, axes in self.grids.items()},
             "metrics": [metric.plain() for metric in metrics],
+            "seeds": seeds,
+            "baseline": baseline.value,
             "show": show.text(),
-            **({"pictures": drawn} if drawn else {}),
+            "pictures": pictures,
         }
-        cells = [setup.cell() for setup in self._swept()]
-        description, axes = _description(self.own), list(self.sweep)
         return Part(
-            self.name, description, cells, metrics, axes, show.text() == "best", drawn, config
+            self.name,
+            _description(self.own),
+            self._cells(),
+            metrics,
+            list(self.grids["sweep"]),
+            seeds,
+            baseline.value,
+            show.text() == "best",
+            pictures,
+            config,
         )
 
-    def _swept(self) -> list[Setup]:
-        setups = self.setups
-        for axis, values in self.sweep.items():
-            choices = values.sequence()
-            if len(setups) * len(choices) > MAX_CELLS:
-                raise values.error(f"the sweep has more than the limit of {MAX_CELLS:,} cells")
-            varied = [list(_vary(setup, axis, choices)) for setup in setups]
-            if not any(varied):
-                raise applies_nowhere(axis, values, setups)
-            setups = [s for some, old in zip(varied, setups, strict=True) for s in some or [old]]
-        return setups
+    def _seeds(self) -> list[int]:
+        """A list of seeds, or how many."""
+        node = self._value("seeds", 1)
+        seeds = node.plain()
+        if type(seeds) is int and 1 <= seeds <= MAX_SEEDS:
+            return list(range(seeds))
+        is_list = isinstance(seeds, list) and all(type(s) is int and 0 <= s < 2**32 for s in seeds)
+        if not (is_list and 1 <= len(seeds) == len(set(seeds)) <= MAX_SEEDS):
+            raise node.error(f"must be a count or a list of 1 to {MAX_SEEDS} different seeds")
+        return list(seeds)
+
+    def _pictures(self, task: Task) -> list[str]:
+        if "pictures" not in self.own:
+            return list(task.default_pictures)
+        listed = self.own["pictures"].sequence() if self.own["pictures"].value else []
+        for picture in listed:
+            if picture.text() not in task.pictures:
+                raise picture.error(unknown("picture", picture.value, task.pictures))
+        return [picture.text() for picture in listed]
+
+    def _cells(self) -> list[Cell]:
+        swept, tuned = _crossed(self.setups, self.grids["sweep"]), self.grids["tune"]
+        for axis, values in tuned.items():
+            if axis in self.grids["sweep"] or axis.split(".")[0] in ("dataset", "protocol"):
+                raise values.error("only a pipeline's settings can be tuned, and not swept ones")
+        _crossed(swept, tuned)  # checks the size, and that each axis applies somewhere
+        cells = []
+        for setup in swept:
+            options = _crossed([attrs.evolve(setup, axes={})], tuned, must_apply=False)
+            candidates = [option.cell() for option in options if option.axes]
+            cells.append(attrs.evolve(setup.cell(), candidates=candidates))
+        return cells
+
+
+def _crossed(setups: list[Setup], grid: Mapping[str, Node], must_apply: bool = True) -> list[Setup]:
+    for axis, values in grid.items():
+        choices = values.sequence()
+        if len(setups) * len(choices) > MAX_CELLS:
+            raise values.error(f"the sweep has more than the limit of {MAX_CELLS:,} cells")
+        varied = [list(_vary(setup, axis, choices)) for setup in setups]
+        if must_apply and not any(varied):
+            raise applies_nowhere(axis, values, setups)
+        setups = [s for some, old in zip(varied, setups, strict=True) for s in some or [old]]
+    return setups
 
 
 def _vary(setup: Setup, axis: str, choices: Sequence[Node]) -> Iterator[Setup]:

@@ -1,6 +1,6 @@
 """How retrieval is measured (Siddiquie 2014, section 4)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Literal
 
@@ -12,9 +12,9 @@ from sketchseek.components.parameters import Count, Range, Seed
 from sketchseek.data.arrays import Array
 from sketchseek.data.layout import Layout, coverage
 from sketchseek.data.scenes import Scene, SceneSet, TextCase
-from sketchseek.data.text_query import TextQuery
 from sketchseek.errors import InputError
 from sketchseek.experiments import relevance
+from sketchseek.experiments.cells import Split
 from sketchseek.retrieval.semantic import SemanticSpace
 from sketchseek.runtime.threads import parallel_map
 
@@ -54,36 +54,36 @@ class RetrievalProtocol(Component):
     validation: bool = False
     seed: Seed = 0
 
-    def split(self, data: SceneSet) -> tuple[SceneSet, str]:
-        """The data as it is used, and that in words."""
-        origin = "its own split"
-        if self.validation or not (data.database and data.queries):
-            origin = f"a random split of the training photos (seed {self.seed})"
-            shuffled = [
-                data.train[i] for i in np.random.default_rng(self.seed).permutation(len(data.train))
-            ]
-            queries = round(_QUERY_SHARE * len(shuffled))
-            tested = queries + round(_DATABASE_SHARE * len(shuffled))
-            if queries == 0:
-                raise InputError(f"{data.description}: has too few photos to split for a test")
-            data = attrs.evolve(
-                data,
-                queries=shuffled[:queries],
-                database=shuffled[queries:tested],
-                train=shuffled[tested:],
-                texts=(),
-            )
-        sizes = f"{len(data.train):,} to train, {len(data.database):,} to search"
-        return data, f"{origin}: {sizes}, {len(data.queries):,} queries"
+    def split(self, own: Mapping[str, Array]) -> Split:
+        """``own`` has the positions of the data's own "train", "database" and "queries"."""
+        if self.validation or not (len(own["database"]) and len(own["queries"])):
+            return self.validation_split(own["train"])
+        return _described(own, "its own split")
 
-    def selects(self, text: TextQuery) -> bool:
-        related = bool(text.relations or text.betweens)
+    def validation_split(self, train: Array) -> Split:
+        shuffled = train[np.random.default_rng(self.seed).permutation(len(train))]
+        queries = round(_QUERY_SHARE * len(shuffled))
+        if queries == 0:
+            raise InputError("has too few photos to split for a test")
+        parts = np.split(shuffled, [queries, queries + round(_DATABASE_SHARE * len(shuffled))])
+        roles = dict(zip(("queries", "database", "train"), parts, strict=True))
+        return _described(roles, f"a random split of the training photos (seed {self.seed})")
+
+    def selects(self, things: int, related: bool) -> bool:
+        """Whether a text query with so many things, with or without a relation, is used."""
         return {
-            "two": not related and len(text.things) == 2,
-            "three": not related and len(text.things) == 3,
+            "two": not related and things == 2,
+            "three": not related and things == 3,
             "no-relation": not related,
             "all": True,
         }.get(self.texts, related)
+
+
+def _described(roles: Mapping[str, Array], origin: str) -> Split:
+    train, database, queries = (len(roles[role]) for role in ("train", "database", "queries"))
+    return Split(
+        roles, f"{origin}: {train:,} to train, {database:,} to search, {queries:,} queries"
+    )
 
 
 @attrs.frozen(eq=False)
@@ -98,7 +98,7 @@ class GroundTruth:
     """The true layouts of the test photos, which only measuring ever sees."""
 
     def __init__(self, data: SceneSet, protocol: RetrievalProtocol) -> None:
-        self._data, self._seed = data, protocol.seed
+        self.data, self._seed = data, protocol.seed
         self.vocabulary = SemanticSpace(objects=protocol.objects).vocabulary(data)
 
         def read(scene: Scene) -> _Truth:
@@ -127,15 +127,14 @@ class GroundTruth:
 
     @cached_property
     def texts(self) -> Sequence[TextCase]:
-        names, layouts = [s.name for s in self._data.database], [t.layout for t in self._photos]
-        return self._data.texts or relevance.derive_texts(names, layouts, self._seed)
+        names, layouts = [s.name for s in self.data.database], [t.layout for t in self._photos]
+        return self.data.texts or relevance.derive_texts(names, layouts, self._seed)
 
-    def object_share(self, texts: Sequence[TextQuery] | None = None) -> Array:
+    def object_share(self, texts: Sequence[Sequence[str]] | None = None) -> Array:
         """The share of each text's objects, or else each query photo's, that each photo holds."""
         wanted = np.array([truth.objects for truth in self._queries], float)
         if texts is not None:
-            names = [[thing.object for thing in text.things] for text in texts]
-            wanted = np.array([np.isin(self.vocabulary.objects, some) for some in names], float)
+            wanted = np.array([np.isin(self.vocabulary.objects, some) for some in texts], float)
         held = np.array([truth.objects for truth in self._photos], float)
         with np.errstate(invalid="ignore"):  # a query with no objects is left out
             return np.asarray(wanted @ held.T / wanted.sum(axis=1, keepdims=True))

@@ -8,6 +8,7 @@ import attrs
 from sketchseek.components.parameters import defaults
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node, merge
+from sketchseek.config.registry import Registry
 from sketchseek.config.specs import (
     ComponentSpec,
     PipelineSpec,
@@ -18,6 +19,7 @@ from sketchseek.config.specs import (
 from sketchseek.config.yaml_reader import read_setting
 from sketchseek.errors import ConfigError, unknown
 from sketchseek.experiments.cells import Cell, Task
+from sketchseek.experiments.tasks import task_of
 
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 
@@ -83,6 +85,24 @@ class Setup:
     def cell(self) -> Cell:
         dataset, protocol = self.spec("dataset"), self.spec("protocol")
         return Cell(self.task, self.pipeline(), dataset, protocol, self.axes)
+
+
+def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settings) -> Setup:
+    """A pipeline outside any experiment. Data that is already in memory gets no step."""
+    entry, nothing = registry.entry("pipelines", Node(pipeline, "")), Node(None, "")
+    task = task_of(entry)
+    source = (
+        nothing
+        if isinstance(dataset, task.data)
+        else named_dataset(Node.of(dataset, "", "dataset"))
+    )
+    setup = Setup.of(pipeline, task, entry, source, nothing)
+    for key, value in read_settings(settings):
+        changed = setup.changed(key, value)
+        if changed is None:
+            raise applies_nowhere(key, value, [setup])
+        setup = changed
+    return setup
 
 
 def applies_nowhere(

@@ -13,6 +13,7 @@ import attrs
 import numpy as np
 
 from sketchseek.codes.hamming import HammingIndex
+from sketchseek.codes.lookup import LookupIndex, byte_blocks
 from sketchseek.codes.planes import (
     BLOCK,
     PLANE_WORDS,
@@ -24,7 +25,7 @@ from sketchseek.codes.planes import (
 )
 from sketchseek.data.arrays import Array
 from sketchseek.errors import PhotoIndexError
-from sketchseek.retrieval.collection import Collection, Entries, doubt_blocks
+from sketchseek.retrieval.collection import Collection, Entries
 
 _NAMES = ("codes", "doubts", "records")
 
@@ -32,6 +33,7 @@ _NAMES = ("codes", "doubts", "records")
 @attrs.frozen
 class Columns:
     folder: Path
+    distance: str
     bits: int
     objects: int
     record_bytes: int
@@ -42,14 +44,15 @@ class Columns:
 
     def collection(self, slots: int, live: Array) -> Collection:
         codes, doubts, records = self._maps(slots)
+        if self.distance == "lookup":
+            return Collection(LookupIndex(codes, live), records, doubts)
         return Collection(HammingIndex.over(codes, self.bits, live), records, doubts)
 
     def read_block(self, slots: int, block: int) -> Entries:
         codes, doubts, records = self._maps(slots)
         own = records[block * BLOCK : (block + 1) * BLOCK]
-        return Entries(
-            from_block(codes[block], self.bits)[: len(own)], own, doubts[block].T[: len(own)]
-        )
+        rows = codes[block].T if self.distance == "lookup" else from_block(codes[block], self.bits)
+        return Entries(rows[: len(own)], own, doubts[block].T[: len(own)])
 
     def append(self, slots: int, entries: Entries) -> None:
         """Write entries after the first ``slots``, and wait until they are on the disk."""
@@ -57,10 +60,7 @@ class Columns:
         if slots % BLOCK:
             tail = self.read_block(slots, first)
             codes, doubts = np.vstack([tail.codes, codes]), np.vstack([tail.doubts, doubts])
-        blocks = empty_blocks(block_count(len(codes)), self.bits)
-        for number, block in enumerate(blocks):
-            to_block(codes[number * BLOCK : (number + 1) * BLOCK], block)
-        rows = (blocks, first), (doubt_blocks(doubts), first), (entries.records, slots)
+        rows = (self._blocks(codes), first), (byte_blocks(doubts), first), (entries.records, slots)
         for name, (values, start) in zip(_NAMES, rows, strict=True):
             with (self.folder / name).open("r+b") as file:
                 file.seek(start * values[0].nbytes)
@@ -68,10 +68,20 @@ class Columns:
                 file.flush()
                 os.fsync(file.fileno())
 
+    def _blocks(self, codes: Array) -> Array:
+        if self.distance == "lookup":
+            return byte_blocks(codes)
+        blocks = empty_blocks(block_count(len(codes)), self.bits)
+        for number, block in enumerate(blocks):
+            to_block(codes[number * BLOCK : (number + 1) * BLOCK], block)
+        return blocks
+
     def _maps(self, slots: int) -> tuple[Array, Array, Array]:
         blocks = block_count(slots)
         return (
-            self._map("codes", np.uint64, (blocks, plane_count(self.bits), PLANE_WORDS)),
+            self._map("codes", np.uint8, (blocks, self.bits // 8, BLOCK))
+            if self.distance == "lookup"
+            else self._map("codes", np.uint64, (blocks, plane_count(self.bits), PLANE_WORDS)),
             self._map("doubts", np.uint8, (blocks, self.objects, BLOCK)),
             self._map("records", np.uint8, (slots, self.record_bytes)),
         )

@@ -1,4 +1,4 @@
-"""The folder that holds an index. docs/index.md describes the format."""
+"""The folder that holds an index. docs/search.md describes the format."""
 
 import hashlib
 import json
@@ -65,8 +65,8 @@ class IndexFolder:
         retriever = Retriever.load(model)
         entries = retriever.entries(retriever.see([np.zeros((64, 64, 3), np.uint8)]))
         code_bytes, record_bytes, objects = (column.shape[1] for column in entries.columns)
-        distance = getattr(retriever.steps["hasher"], "distance", "hamming")
-        first = cls(path, fingerprint(model), 1, distance, 8 * code_bytes, objects, record_bytes)
+        sizes = 8 * code_bytes, objects, record_bytes
+        first = cls(path, fingerprint(model), 1, retriever.distance, *sizes)
         if path.exists():
             # The lock is made first, so with it there, what else is there is an earlier attempt.
             if not path.is_dir() or (any(path.iterdir()) and not (path / _LOCK).exists()):
@@ -99,7 +99,7 @@ class IndexFolder:
 
     @property
     def columns(self) -> Columns:
-        return Columns(self.data, self.bits, self.objects, self.record_bytes)
+        return Columns(self.data, self.distance, self.bits, self.objects, self.record_bytes)
 
     def load_model(self) -> Retriever:
         if fingerprint(self.path / _MODEL) != self.fingerprint:

@@ -5,7 +5,6 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -13,20 +12,20 @@ import attrs
 import numpy as np
 
 from sketchseek.data.arrays import Array
-from sketchseek.errors import InputError, ModelError, PhotoIndexError
+from sketchseek.errors import InputError, PhotoIndexError
 from sketchseek.photo_index.compaction import compact_if_wasteful
 from sketchseek.photo_index.folder import IndexFolder, fingerprint, storage_errors, writer_lock
 from sketchseek.photo_index.ledger import Ledger, Photo
+from sketchseek.photo_index.viewing import NotAPhoto, Viewer
 from sketchseek.readers.images import IMAGE_SUFFIXES
-from sketchseek.readers.photos import decode_photo
 from sketchseek.readers.source import File, is_hidden, walk
 from sketchseek.retrieval.collection import Entries
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.progress import progress
-from sketchseek.runtime.threads import parallel_map, thread_count
+from sketchseek.runtime.threads import parallel_map
+from sketchseek.stages.cluster import Cluster
+from sketchseek.store.shipped import find_model
 
-# These are looked at too, so that the summary says that they were left out.
-_SUFFIXES = IMAGE_SUFFIXES | {".heic", ".heif"}
 # A commit for every so many photos a thread: about a second of work is at stake.
 _PHOTOS_A_THREAD = 64
 
@@ -44,6 +43,8 @@ class IndexSummary:
         Folders that are unreadable or seem to be unplugged. Their photos stay in the index.
     total : int
         The photos now in the index, from all its folders.
+    model : str
+        The model's name and what it knows, if any photo was shown to it.
     """
 
     added: int = 0
@@ -55,6 +56,7 @@ class IndexSummary:
     skipped: list[tuple[str, str]] = attrs.Factory(list)
     out_of_reach: list[str] = attrs.Factory(list)
     total: int = 0
+    model: str = attrs.field(default="", eq=False)
 
 
 @attrs.define
@@ -72,22 +74,18 @@ class _Candidate:
         return Photo(os.fsencode(self.file.path), self.size, self.modified, self.digest)
 
 
-def update_index(source: Path, path: Path, model: Path | None) -> IndexSummary:
+def update_index(
+    source: Path, path: Path, wanted: str | os.PathLike[str] | None, cluster: Cluster | None = None
+) -> IndexSummary:
     if not source.is_dir():
         raise InputError(f"{source}: no such folder. The index is unchanged.")
-    if model is not None and not model.is_file():
-        raise ModelError(f"{model}: no such model file; `sketchseek train` makes one")
+    model = None if wanted is None else find_model(Retriever.task, wanted)
     source = source.resolve()
     if next(_photo_files(source, []), None) is None:
         raise InputError(f"{source}: holds no photos. The index is unchanged.")
     with storage_errors(path):
         if not IndexFolder.exists(path):
-            if model is None:
-                raise PhotoIndexError(
-                    f"{path}: a new index needs a model. Make one, and name it with --model:\n"
-                    "  sketchseek train scene-paper --dataset siftflow --out scenes.model"
-                )
-            IndexFolder.create(path, model)
+            IndexFolder.create(path, model or find_model(Retriever.task, None))
         IndexFolder.open(path)  # refuses a newer format before anything is touched
         with writer_lock(path):
             folder = IndexFolder.open(path)
@@ -99,14 +97,14 @@ def update_index(source: Path, path: Path, model: Path | None) -> IndexSummary:
                 )
             folder.remove_other_generations()
             with closing(Ledger(folder.data)) as ledger:
-                summary = _Update(source, folder, ledger).run()
+                summary = _Update(source, folder, ledger, cluster).run()
             compact_if_wasteful(folder)
     return summary
 
 
 def _photo_files(source: Path, unreadable: list[str]) -> Iterator[File]:
     files = walk(source, lambda error: unreadable.append(error.filename))
-    return (file for file in files if file.suffix in _SUFFIXES)
+    return (file for file in files if file.suffix in IMAGE_SUFFIXES)
 
 
 def _prefix(folder: str | bytes | Path) -> bytes:
@@ -114,8 +112,11 @@ def _prefix(folder: str | bytes | Path) -> bytes:
 
 
 class _Update:
-    def __init__(self, source: Path, folder: IndexFolder, ledger: Ledger) -> None:
+    def __init__(
+        self, source: Path, folder: IndexFolder, ledger: Ledger, cluster: Cluster | None
+    ) -> None:
         self.source, self.folder, self.ledger = source, folder, ledger
+        self.viewer = Viewer(folder, source, cluster)
         self.summary = IndexSummary()
         # What the index has from this folder and the walk has not met yet.
         self.unmet = np.zeros(ledger.state()[0], np.bool_)
@@ -124,16 +125,12 @@ class _Update:
         self._folders_met = set(source.parents)
         self._copies: dict[bytes, list[int]] = {}
 
-    @cached_property
-    def model(self) -> Retriever:
-        return self.folder.load_model()
-
     def run(self) -> IndexSummary:
         with progress("Finding photos"):
             count = sum(1 for _ in _photo_files(self.source, []))
         files = _photo_files(self.source, self.summary.out_of_reach)
         with progress("Indexing photos", count) as advance:
-            while batch := list(islice(files, _PHOTOS_A_THREAD * thread_count())):
+            while batch := list(islice(files, _PHOTOS_A_THREAD * self.viewer.width)):
                 self._index(batch)
                 advance(len(batch))
         self._remove_unmet()
@@ -152,8 +149,7 @@ class _Update:
         with self.ledger.transaction():
             fresh = [candidate for candidate in hashed if not self._is_known(candidate)]
         if fresh:
-            model = self.model
-            self._commit(fresh, parallel_map(lambda candidate: _look(model, candidate.file), fresh))
+            self._commit(fresh, self.viewer.look([candidate.file for candidate in fresh]))
 
     def _examine(self, file: File) -> _Candidate | None:
         """Size and time first: a file that has kept both is not even opened."""
@@ -227,10 +223,11 @@ class _Update:
                 else:
                     reason = _reason(candidate.file, outcome)
                     self.summary.skipped.append((candidate.file.path, reason))
-                    if isinstance(outcome, _NotAPhoto):
+                    if isinstance(outcome, NotAPhoto):
                         self.ledger.skip(*candidate.photo[:3], reason)
             self.ledger.add(added)
         self.summary.decoded += len(candidates)
+        self.summary.model = self.viewer.description
 
     def _meet(self, slot: int) -> None:
         self.unmet[slot : slot + 1] = False  # a slice, as slots added in this run lie past the end
@@ -274,23 +271,6 @@ class _Update:
 def _is_hidden_file(path: bytes, source: Path) -> bool:
     file = Path(os.fsdecode(path))
     return any(map(is_hidden, file.relative_to(source).parts)) and file.is_file()
-
-
-class _NotAPhoto(InputError):
-    """The bytes were read, so trying again would fail again."""
-
-
-def _look(model: Retriever, file: File) -> Entries | InputError:
-    try:
-        content = file.read_bytes()
-    except InputError as error:
-        return error
-    try:
-        photo = decode_photo(content)
-    except InputError as error:
-        return _NotAPhoto(str(error))
-    # One at a time, so that a photo's entry cannot depend on which others were in its batch.
-    return model.entries(model.see([photo]))
 
 
 def _reason(file: File, error: InputError) -> str:

@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from sketchseek.components.base import component
-from sketchseek.components.parameters import Range
+from sketchseek.components.parameters import Range, Share
 from sketchseek.components.recognition import Transform
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch import Sketch
@@ -25,15 +25,28 @@ class Canvas(Transform):
         The share of that side which the longer side of the drawing takes.
     line_width : float
         In pixels.
+    stretch : float
+        0 keeps a drawing's proportions, and 1 makes it square.
+    mirror : bool
+        Describe each sketch by the mean of its own vector and its mirror image's.
     """
 
     size: Annotated[int, Range(8, 2048)] = 256
     extent: Annotated[float, Range(0, 1, exclude_low=True)] = 0.8
     line_width: Annotated[float, Range(0.5, 64)] = 2.0
+    stretch: Share = 0.0
+    mirror: bool = False
 
     def transform(self, X: Sequence[Sketch]) -> Array:
         """Float32 ink of the shape ``(n, size, size)``."""
-        return np.stack([sketch.render(self.size, self.extent, self.line_width) for sketch in X])
+        sketches = map(self._stretched, X) if self.stretch else X
+        return np.stack([one.render(self.size, self.extent, self.line_width) for one in sketches])
+
+    def _stretched(self, sketch: Sketch) -> Sketch:
+        sides = np.array([np.abs(axis).max() for axis in sketch.points.T], np.float32) + 1
+        # The floor keeps the wobble of a straight line from being blown up.
+        factors = (sides.max() / np.maximum(sides, sides.max() / 16)) ** self.stretch
+        return attrs.evolve(sketch, points=(sketch.points * factors).astype(np.int16))
 
 
 @attrs.frozen

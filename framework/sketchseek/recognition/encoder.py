@@ -8,7 +8,7 @@ import numpy as np
 
 from sketchseek.data.arrays import Array
 from sketchseek.errors import ConfigError, PluginError
-from sketchseek.runtime.threads import batches, parallel_map
+from sketchseek.runtime.threads import batches, blas_limits, parallel_map
 
 _BATCH = 8
 # Sampling fewer from each picture would mean describing more pictures than it is worth.
@@ -30,18 +30,32 @@ class Encoder:
         self.featurizer.fit(pictures, labels)
         if self.quantizer is not None:
             wanted = getattr(self.quantizer, "samples", 1_000_000)
-            self.quantizer.fit(self._sample_descriptors(pictures, wanted))
+            descriptors = self._sample_descriptors(pictures, wanted)
+            with blas_limits.at_most(1):
+                self.quantizer.fit(descriptors)
 
-    def encode(self, pictures: Sequence[Array], label: str | None = None) -> Array:
-        first = self._encode_batch(pictures[:1])
+    def encode(
+        self, pictures: Sequence[Array], label: str | None = None, mirror: bool = False
+    ) -> Array:
+        """With ``mirror``, each vector is the mean of a picture's and its mirror image's."""
+
+        def encode(batch: slice) -> Array:
+            some = pictures[batch]
+            if not mirror:
+                return self._encode_batch(some)
+            both = np.concatenate([some, np.flip(some, axis=2)])
+            halves = self._encode_batch(both)  # type: ignore[arg-type]
+            return np.asarray((halves[: len(some)] + halves[len(some) :]) / 2)
+
+        first = encode(slice(1))
         if len(pictures) == 1:
             return first
         vectors = np.empty((len(pictures), first.shape[1]), first.dtype)
 
         def fill(batch: slice) -> None:
-            vectors[batch] = self._encode_batch(pictures[batch])
+            vectors[batch] = encode(batch)
 
-        parallel_map(fill, batches(len(pictures), _BATCH), label=label)
+        parallel_map(fill, batches(len(pictures), _BATCH // (1 + mirror)), label=label)
         return vectors
 
     def _encode_batch(self, pictures: Sequence[Array]) -> Array:

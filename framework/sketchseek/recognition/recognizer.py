@@ -72,7 +72,22 @@ class Recognizer(Model):
 
     def encode(self, sketches: Sequence[Sketch], label: str | None = None) -> Array:
         """One vector for each sketch, as the quantizer gives it."""
-        return self.encoder.encode(Drawn(self.steps["canvas"], sketches), label)
+        canvas = self.steps["canvas"]
+        return self.encoder.encode(Drawn(canvas, sketches), label, canvas.mirror)
+
+    def teach(self, data: SketchSet) -> Self:
+        """Add categories, or more examples of known ones, from a few sketches each."""
+        classifier = self.steps["classifier"]
+        if not hasattr(classifier, "teach"):
+            raise ModelError(
+                f"the classifier of {self.spec.name!r} keeps too little of its training data to be "
+                "taught more. Train it on all the categories, or use a classifier that can `teach`."
+            )
+        vectors = self.transformed(self.encode(data.sketches, "Encoding sketches"))
+        with progress(f"Teaching {self.spec.name}"):
+            classifier.teach(vectors, data.labels)
+        self.trained_on = f"{self.trained_on}, and {data.description}"
+        return self
 
     def fit_classifier(self, vectors: Array, labels: Array) -> None:
         with progress(f"Fitting {self.spec.name}"):
@@ -81,13 +96,13 @@ class Recognizer(Model):
             self.steps["classifier"].fit(self.transformed(vectors), labels)
 
     def score_vectors(self, vectors: Array) -> Array:
-        """``(n, categories)`` scores: decision values, or else probabilities, or else votes."""
+        """``(n, categories)`` scores: probabilities, or else decision values, or else votes."""
         classifier, vectors = self.steps["classifier"], self.transformed(vectors)
-        if hasattr(classifier, "decision_function"):
+        if hasattr(classifier, "predict_proba"):
+            scores = np.asarray(classifier.predict_proba(vectors))
+        elif hasattr(classifier, "decision_function"):
             scores = np.asarray(classifier.decision_function(vectors))
             scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        elif hasattr(classifier, "predict_proba"):
-            scores = np.asarray(classifier.predict_proba(vectors))
         else:
             scores = 1.0 * (classifier.predict(vectors)[:, None] == classifier.classes_)
         if scores.shape != (len(vectors), len(classifier.classes_)) or np.isnan(scores).any():
@@ -114,10 +129,5 @@ class Recognizer(Model):
         return vectors if transform is None else transform.transform(vectors)
 
 
-def open_recognizer(model: Recognizer | str | os.PathLike[str] | None, option: str) -> Recognizer:
-    if model is None:
-        raise ModelError(
-            f"a sketch model is needed. Make one, and name it with {option}:\n"
-            "  sketchseek train sketch-paper --dataset tu-berlin --out sketches.model"
-        )
+def open_recognizer(model: Recognizer | str | os.PathLike[str] | None, _: str = "") -> Recognizer:
     return model if isinstance(model, Recognizer) else Recognizer.load(model)

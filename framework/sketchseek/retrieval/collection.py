@@ -7,11 +7,13 @@ import attrs
 import numpy as np
 
 from sketchseek.codes.hamming import HammingIndex
+from sketchseek.codes.lookup import LookupIndex, byte_blocks, read_only
 from sketchseek.codes.nearest import LIMIT, best_of, empty_keepers, offer
-from sketchseek.codes.planes import BLOCK, block_count
+from sketchseek.codes.planes import BLOCK, to_flags
 from sketchseek.data.arrays import Array
 from sketchseek.runtime.compiled import kernel
 
+DISTANCES = ("hamming", "lookup")
 # Steps of `Entries.doubts` for each factor of e in probability.
 _DOUBT_STEPS = 30
 
@@ -44,14 +46,6 @@ def as_doubts(holdings: Array) -> Array:
     return np.asarray(np.minimum(np.rint(steps), 255), np.uint8)
 
 
-def doubt_blocks(doubts: Array) -> Array:
-    """Each object's doubts side by side in a block, so that a scan reads only what it needs."""
-    padded = np.pad(doubts, ((0, -len(doubts) % BLOCK), (0, 0)))
-    return (
-        padded.reshape(block_count(len(doubts)), BLOCK, doubts.shape[1]).transpose(0, 2, 1).copy()
-    )
-
-
 @attrs.frozen(eq=False)
 class Collection:
     """Entries laid out for scanning, in memory or mapped from an index.
@@ -61,21 +55,30 @@ class Collection:
     doubts : uint8 array, (blocks, objects, BLOCK)
     """
 
-    codes: HammingIndex
+    codes: HammingIndex | LookupIndex
     records: Array
     doubts: Array
 
     @classmethod
-    def of(cls, entries: Entries) -> Self:
-        return cls(HammingIndex(entries.codes), entries.records, doubt_blocks(entries.doubts))
+    def of(cls, entries: Entries, distance: str = "hamming") -> Self:
+        codes, records, doubts = entries.codes, entries.records, byte_blocks(entries.doubts)
+        if distance == "hamming":
+            return cls(HammingIndex(codes), records, doubts)
+        live = to_flags(np.ones(len(codes), np.bool_))
+        return cls(LookupIndex(byte_blocks(codes), live), records, doubts)
 
     def likeliest_to_hold(self, objects: Sequence[int], k: int) -> Array:
         """The ids of the k photos that are likeliest to hold all of these objects."""
         k = min(k, len(self.codes))
         tallies, keys = empty_keepers(1, k, 255 * len(objects))
-        doubts = np.asarray(self.doubts).view()
-        doubts.flags.writeable = False
-        _scan(doubts, self.codes.live.view(np.uint8), np.array(objects), k, tallies, keys)
+        _scan(
+            read_only(self.doubts),
+            self.codes.live.view(np.uint8),
+            np.array(objects),
+            k,
+            tallies,
+            keys,
+        )
         return np.asarray(best_of([keys], k)[1][0])
 
 

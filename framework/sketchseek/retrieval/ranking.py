@@ -6,6 +6,8 @@ from typing import Any, Literal, Self
 import attrs
 import numpy as np
 
+from sketchseek.codes.hamming import HammingIndex
+from sketchseek.codes.lookup import LookupIndex
 from sketchseek.components.base import Component, component
 from sketchseek.components.parameters import Count
 from sketchseek.data.arrays import Array
@@ -52,7 +54,8 @@ class Ranker(Component):
     layouts : "nearest", "mean" or "decoded"
         How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
         codes, as in the paper, and "mean" by the code of their mean. "decoded" learns to read
-        from a photo's code the chance that it holds each object, and ranks by that.
+        from a photo's code the chance that it holds each object, and ranks by that; it reads
+        bits, so with other codes it is "mean".
     """
 
     shortlist: Count = 2000
@@ -70,23 +73,36 @@ class Ranker(Component):
         if state:
             self.decoder_ = CodeDecoder(**state)
 
+    def decodes(self, distance: str) -> bool:
+        return self.layouts == "decoded" and distance == "hamming"
+
     def _nearest(
         self, query: Query, photos: Collection, hasher: Any, count: int
     ) -> tuple[Array, Array]:
-        """The nearest photos' ids, and the share of their bits that agrees with the query's."""
-        if self._decodes(query):
-            codes = self.decoder_.code(query.masks)[None]
+        """The nearest photos' ids, and their nearness from 0 to 1."""
+        vectors = query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
+        if isinstance(photos.codes, LookupIndex):
+            asked = np.asarray(hasher.tables(vectors, query.view), np.float32)
+            if (
+                asked.shape != (len(vectors), photos.codes.blocks.shape[1], 256)
+                or not np.isfinite(asked).all()
+            ):
+                raise PluginError(f"{hasher!r} must give finite tables of 256 for each byte")
+            least, most = asked.min(2).sum(1).min(), asked.max(2).sum(1).max() + 1e-9
         else:
-            vectors = (
-                query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
+            is_decoded = self._decodes(query)
+            asked = (
+                self.decoder_.code(query.masks)[None]
+                if is_decoded
+                else hasher.encode(vectors, query.view)
             )
-            codes = hasher.encode(vectors, query.view)
-        distances, ids = photos.codes.search(codes, count)
+            least, most = 0, photos.codes.bits
+        distances, ids = photos.codes.search(asked, count)
         ids, distances = _nearest_of_any(ids, distances, count)
-        return ids, 1 - distances / photos.codes.bits
+        return ids, np.clip(1 - (distances - least) / (most - least), 0, 1)
 
     def _decodes(self, query: Query) -> bool:
-        return self.layouts == "decoded" and query.view == "text"
+        return query.view == "text" and self.layouts == "decoded" and hasattr(self, "decoder_")
 
     def rank(
         self, queries: Sequence[Query], photos: Collection, hasher: Any, reranker: Any, top: int
@@ -105,6 +121,7 @@ class Ranker(Component):
                 return ids, agreement
             listed = np.sort(ids[: self.shortlist])
             if reranker is None:
+                assert isinstance(photos.codes, HammingIndex)
                 scores = self.decoder_.chances(query.masks, photos.codes.unpacked(listed))
             else:
                 if query.objects:
@@ -132,7 +149,7 @@ def _nearest_of_any(ids: Array, distances: Array, count: int) -> tuple[Array, Ar
     if len(ids) == 1:
         return ids[0], distances[0]
     # No photo beyond the last neighbour of the luckiest code can be among the nearest.
-    within = distances <= distances[:, -1:].min(initial=np.iinfo(distances.dtype).max)
+    within = distances <= distances[:, -1:].astype(float).min(initial=np.inf)
     ids, distances = ids[within], distances[within]
     order = np.lexsort((ids, distances))
     firsts = order[np.sort(np.unique(ids[order], return_index=True)[1])[:count]]

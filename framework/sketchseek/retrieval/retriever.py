@@ -13,15 +13,14 @@ from sketchseek.data.layout import Layout
 from sketchseek.data.scenes import Scene, SceneSet
 from sketchseek.data.text_query import TextQuery
 from sketchseek.data.vocabulary import Vocabulary
-from sketchseek.errors import ConfigError, PluginError
+from sketchseek.errors import ConfigError, PluginError, unknown
 from sketchseek.recognition.encoder import Encoder
-from sketchseek.retrieval.collection import Collection, Entries, as_doubts
+from sketchseek.retrieval.collection import DISTANCES, Collection, Entries, as_doubts
 from sketchseek.retrieval.pairing import TextPairing
 from sketchseek.retrieval.ranking import Query, Ranker
 from sketchseek.retrieval.seen import Photos, Seen
 from sketchseek.retrieval.semantic import SemanticSpace
-from sketchseek.retrieval.training import Training
-from sketchseek.runtime.memo import Memo
+from sketchseek.retrieval.training import fit_all
 from sketchseek.runtime.threads import batches, parallel_map
 from sketchseek.store.model import Model
 
@@ -73,8 +72,8 @@ class Retriever(Model):
             return "quantizer", "needs a `featurizer`"
         if not {"image", "featurizer", "layout"} & steps.keys():
             return "hasher", "needs an `image` converter, a `featurizer` or a `layout` converter"
-        if (distance := getattr(steps["hasher"].cls, "distance", "hamming")) != "hamming":
-            return "hasher", f"compares codes by {distance!r}, and only 'hamming' can be searched"
+        if (distance := getattr(steps["hasher"].cls, "distance", "hamming")) not in DISTANCES:
+            return "hasher", unknown("distance", distance, DISTANCES)
         return None
 
     @property
@@ -83,8 +82,16 @@ class Retriever(Model):
         forms = {"image": ("image", "featurizer"), "layout": ("layout",), "text": ("text",)}
         return [view for view, steps in forms.items() if any(step in self.steps for step in steps)]
 
+    @property
+    def distance(self) -> str:
+        return getattr(self.steps["hasher"], "distance", "hamming")
+
+    @property
+    def decodes_text(self) -> bool:
+        return "text" in self.steps and self.steps["search"].decodes(self.distance)
+
     def fit(self, data: SceneSet) -> Self:
-        Training(self, data, Memo()).finish()
+        fit_all(self, data)
         self.trained_on = data.description
         return self
 
@@ -142,9 +149,12 @@ class Retriever(Model):
 
     def codes(self, seen: Seen) -> Array:
         encode, parts = self.steps["hasher"].encode, batches(len(seen.vectors), 256)
-        return np.concatenate(
+        codes = np.concatenate(
             parallel_map(lambda rows: encode(seen.vectors[rows], self.views[0]), parts)
         )
+        if codes.dtype != np.uint8 or codes.ndim != 2 or len(codes) != len(seen.vectors):
+            raise PluginError(f"{self.steps['hasher']!r} must give each vector a row of uint8")
+        return codes
 
     def entries(self, seen: Seen) -> Entries:
         return Entries(self.codes(seen), *self.records(seen))

@@ -13,6 +13,7 @@ from sketchseek.data.layout import Layout, coverage
 from sketchseek.data.scenes import Examples, SceneSet
 from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import InputError
+from sketchseek.retrieval.imagined import imagine
 from sketchseek.runtime.threads import parallel_map
 
 
@@ -46,12 +47,15 @@ class SemanticSpace(Component):
         kept = sorted(counts, key=lambda name: (-counts[name], name))[: self.objects]
         return Vocabulary(sorted(kept), data.attributes)
 
-    def examples(self, data: SceneSet) -> Examples:
-        vocabulary = self.vocabulary(data)
+    def examples(self, data: SceneSet, pretrained: Sequence[str] = ()) -> Examples:
+        """``pretrained`` are objects that the image converter knows whatever the labels say."""
+        vocabulary = Vocabulary(
+            sorted({*self.vocabulary(data).objects, *pretrained}), data.attributes
+        )
         layouts = parallel_map(
             lambda s: data.layout(s, vocabulary).compact(), data.train, label="Reading labels"
         )
-        return Examples(vocabulary, data.train, layouts)
+        return Examples(vocabulary, data.train, layouts, imagine(layouts) if pretrained else ())
 
     def vectors(self, layouts: Sequence[Layout], vocabulary: Vocabulary) -> Array:
         """A row for each layout. Attributes that were added after training have no place in it."""

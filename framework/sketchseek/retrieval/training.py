@@ -1,112 +1,82 @@
-"""Fit a retrieval pipeline in stages, which the pipelines of an experiment can share."""
+"""The steps that fit a retrieval pipeline. ``train`` runs them in turn; experiments cache each."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sketchseek.config.specs import PipelineSpec
 from sketchseek.data.arrays import Array
 from sketchseek.data.regions import PRESENT_AREA
-from sketchseek.data.scenes import SceneSet
+from sketchseek.data.scenes import Examples, SceneSet
 from sketchseek.errors import InputError
 from sketchseek.retrieval.seen import Photos, Seen
-from sketchseek.runtime.memo import Memo
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import blas_limits, parallel_map
 
 if TYPE_CHECKING:
     from sketchseek.retrieval.retriever import Retriever
 
-_SEEING = ("featurizer", "quantizer", "image")
-_HASHING = ("semantic", *_SEEING, "layout", "text", "pairing", "hasher")
-# The steps on which the result of each stage depends, besides the number of objects.
-_STAGES = {
-    "examples": (),
-    "image": (*_SEEING, "layout"),
-    "layout": ("semantic", "layout"),
-    "text": ("semantic", "text", "pairing"),
-    "reranker": ("image", "layout", "reranker"),
-    "hasher": _HASHING,
-    "search": (*_HASHING, "search"),
-}
+
+def read_examples(model: "Retriever", data: SceneSet) -> Examples:
+    if len(data.train) < 2:
+        raise InputError(f"{data.description}: training needs at least two photos")
+    pretrained: Sequence[str] = getattr(model.steps.get("image"), "own_objects", tuple)()
+    examples: Examples = model.steps["semantic"].examples(data, pretrained)
+    return examples
 
 
-def stage_key(spec: PipelineSpec, stage: str) -> Any:
-    """Equal for pipelines that can share a stage."""
-    return spec.steps["semantic"].params["objects"], spec.key(*_STAGES[stage])
+def fit_image(model: "Retriever", examples: Examples) -> Seen:
+    if "image" in model.steps:
+        return model.as_seen(model.steps["image"].fit_convert(examples))
+    model.encoder.fit(Photos(examples.scenes))
+    return model.see_scenes(examples.scenes)
 
 
-class Training:
-    """Making one fits the model's converters, after which it can see photos."""
+def fit_layout(model: "Retriever", examples: Examples) -> Seen:
+    model.steps["layout"].fit(examples)
+    return model.see_layouts(examples.layouts)
 
-    def __init__(self, model: "Retriever", data: SceneSet, shared: Memo) -> None:
-        if len(data.train) < 2:
-            raise InputError(f"{data.description}: training needs at least two photos")
-        self.model, self.steps, self.shared = model, model.steps, shared
-        key, space = stage_key(model.spec, "examples"), model.steps["semantic"]
-        self.examples = shared.get("examples", key, lambda: space.examples(data))
-        model.classes, model.coded = list(data.classes), self.examples.vocabulary
-        fits = {"image": self._fit_image, "layout": self._fit_layout, "text": self._fit_text}
-        self.seen: dict[str, Seen] = {view: self._fitted(view, fits[view]) for view in model.views}
-        if "image" in self.seen:
-            self.seen["image"] = self.in_own_space("training", self.seen["image"])
-        self.photos = self.seen[model.views[0]]
-        model.vocabulary = self.photos.layouts[0].vocabulary if self.photos.layouts else model.coded
 
-    def finish(self) -> None:
-        """Fit the steps that search."""
-        views = {view: seen.vectors for view, seen in self.seen.items()}
-        with progress(f"Fitting the hasher of {self.model.spec.name}"):
-            self._fitted("hasher", lambda: self.steps["hasher"].fit(views))
-        if "text" in self.steps and self.steps["search"].layouts == "decoded":
-            self._fitted("search", self._fit_ranker)
-        if reranker := self.steps.get("reranker"):
-            self._fitted("reranker", lambda: reranker.fit(self.examples, self.photos.layouts))
+def fit_text(model: "Retriever", examples: Examples) -> Seen:
+    converter, pairing = model.steps["text"].fit(examples), model.steps["pairing"]
 
-    def in_own_space(self, name: str, seen: Seen) -> Seen:
-        """Shared layouts, with the vectors of this pipeline's own semantic space."""
-        model = self.model
-        key = stage_key(model.spec, "image"), model.spec.key("semantic")
-        return self.shared.get(
-            f"{name} vectors", key, lambda: model.as_seen(seen.layouts) if seen.layouts else seen
-        )
+    def imagine(number: int) -> Array:
+        truth = examples.layouts[number]
+        texts = pairing.describe(truth, number)
+        layouts = [one for text in texts for one in converter.convert(text, pairing.layouts)]
+        return np.asarray(model.vectors(layouts or [truth]).mean(axis=0))
 
-    def _fitted(self, stage: str, fit: Callable[[], Any]) -> Any:
-        """Run a stage, or adopt the components and the result of a pipeline that already has."""
-        own = _SEEING if stage == "image" else (stage,)
-        steps = {step: self.steps[step] for step in own if step in self.steps}
-        with blas_limits.at_most(1):  # ITQ would grow a difference in rounding into other codes
-            key = stage_key(self.model.spec, stage)
-            result, steps = self.shared.get(stage, key, lambda: (fit(), steps))
-        self.steps.update(steps)
-        return result
+    vectors = parallel_map(imagine, range(len(examples.layouts)), label="Pairing photos with text")
+    return Seen(np.stack(vectors), None)
 
-    def _fit_image(self) -> Seen:
-        if "image" in self.steps:
-            return self.model.as_seen(self.steps["image"].fit_convert(self.examples))
-        self.model.encoder.fit(Photos(self.examples.scenes))
-        return self.model.see_scenes(self.examples.scenes)
 
-    def _fit_layout(self) -> Seen:
-        self.steps["layout"].fit(self.examples)
-        return self.model.see_layouts(self.examples.layouts)
+FIT_VIEW = {"image": fit_image, "layout": fit_layout, "text": fit_text}
 
-    def _fit_text(self) -> Seen:
-        converter, pairing = self.steps["text"].fit(self.examples), self.steps["pairing"]
 
-        def imagine(number: int) -> Array:
-            truth = self.examples.layouts[number]
-            texts = pairing.describe(truth, number)
-            layouts = [one for text in texts for one in converter.convert(text, pairing.layouts)]
-            return np.asarray(self.model.vectors(layouts or [truth]).mean(axis=0))
+def fit_hasher(model: "Retriever", examples: Examples, seen: Mapping[str, Seen]) -> None:
+    views = {view: own.vectors for view, own in seen.items()}
+    if examples.imagined:
+        imagined = model.as_seen(examples.imagined).vectors
+        views = {view: np.vstack([vectors, imagined]) for view, vectors in views.items()}
+    with progress(f"Fitting the hasher of {model.spec.name}"):
+        model.steps["hasher"].fit(views)
 
-        numbers = range(len(self.examples.layouts))
-        vectors = parallel_map(imagine, numbers, label="Pairing photos with text")
-        return Seen(np.stack(vectors), None)
 
-    def _fit_ranker(self) -> None:
-        areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), self.examples.layouts)
-        masks = self.steps["semantic"].masks(self.photos.vectors, self.model.coded)
-        held = np.array(areas) >= PRESENT_AREA
-        self.steps["search"].fit(self.model.codes(self.photos), masks, held)
+def fit_ranker(model: "Retriever", examples: Examples, photos: Seen) -> None:
+    areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.layouts)
+    masks = model.steps["semantic"].masks(photos.vectors, model.coded)
+    model.steps["search"].fit(model.codes(photos), masks, np.array(areas) >= PRESENT_AREA)
+
+
+def fit_all(model: "Retriever", data: SceneSet) -> None:
+    with blas_limits.at_most(1):  # ITQ would grow a difference in rounding into other codes
+        examples = read_examples(model, data)
+        model.classes, model.coded = list(data.classes), examples.vocabulary
+        seen = {view: FIT_VIEW[view](model, examples) for view in model.views}
+        photos = seen[model.views[0]]
+        model.vocabulary = photos.layouts[0].vocabulary if photos.layouts else model.coded
+        fit_hasher(model, examples, seen)
+        if model.decodes_text:
+            fit_ranker(model, examples, photos)
+        if reranker := model.steps.get("reranker"):
+            reranker.fit(examples, photos.layouts)

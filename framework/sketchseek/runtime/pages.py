@@ -1,11 +1,20 @@
 """Fill HTML templates, so that users' text stays text."""
 
+import base64
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 
-def render_page(template: Path, **values: Any) -> str:
+def render_page(template: Path, shared: Sequence[Path] = (), /, **values: Any) -> str:
+    """The template may use others from its own folder and from the ``shared`` ones."""
     import jinja2
 
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True)
-    return environment.from_string(template.read_text("utf-8")).render(values)
+    loader = jinja2.FileSystemLoader([template.parent, *shared])
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+    environment.filters["png_url"] = _png_url
+    return environment.get_template(template.name).render(values)
+
+
+def _png_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

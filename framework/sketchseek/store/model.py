@@ -10,6 +10,7 @@ from sketchseek.config.nodes import Node
 from sketchseek.config.specs import ComponentSpec, PipelineSpec, Slot, pipeline_spec
 from sketchseek.errors import ConfigError, ModelError
 from sketchseek.store.model_file import StoredModel, read_model, write_model
+from sketchseek.store.shipped import find_model
 from sketchseek.store.state import get_state, set_state
 
 
@@ -48,12 +49,19 @@ class Model(ABC):
             raise node.mapping()[misfit[0]].error(misfit[1])
         return spec
 
+    def states(self, *steps: str) -> dict[str, Any]:
+        """What was learned by those of these steps that the pipeline has."""
+        return {step: get_state(self.steps[step]) for step in steps if step in self.steps}
+
+    def restore(self, states: Mapping[str, Any]) -> None:
+        for step, state in states.items():
+            set_state(self.steps[step], state)
+
     def get_state(self) -> dict[str, Any]:
-        return {step: get_state(component) for step, component in self.steps.items()}
+        return self.states(*self.steps)
 
     def set_state(self, state: Mapping[str, Any]) -> None:
-        for step, component in self.steps.items():
-            set_state(component, state[step])
+        self.restore({step: state[step] for step in self.steps})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, whole or not at all. Only an earlier model is ever replaced."""
@@ -64,9 +72,10 @@ class Model(ABC):
         write_model(stored, Path(path).expanduser())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a model file."""
-        stored = read_model(Path(path).expanduser())
+    def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
+        """Open a model file, a shipped model by its name, or else the default one."""
+        path = find_model(cls.task, path)
+        stored = read_model(path)
         if stored.task != cls.task:
             raise ModelError(f"{path}: is a model for {stored.task}, and this needs {cls.task}")
         try:
@@ -74,10 +83,9 @@ class Model(ABC):
             model = cls(cls.checked_spec(stored.pipeline, config))
             model.set_state(stored.state)
         except ConfigError as error:
-            raise ModelError(
-                f"{error}\nIs the plugin that it was trained with installed?"
-            ) from error
-        except (LookupError, TypeError, ValueError) as error:
+            advice = "Is the plugin that it was trained with installed, or named with --plugin?"
+            raise ModelError(f"{error}\n{advice}" if "unknown" in str(error) else error) from error
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise ModelError(f"{path}: is damaged: {error!r}") from error
         model.trained_on = stored.trained_on
         return model

@@ -1,0 +1,98 @@
+"""Exact search of codes whose distance to a query is a sum of one table entry for each byte."""
+
+import attrs
+import numpy as np
+
+from sketchseek.codes.planes import BLOCK, block_count
+from sketchseek.data.arrays import Array
+from sketchseek.runtime.compiled import kernel
+from sketchseek.runtime.threads import batches, parallel_map, thread_count
+
+_AT_ONCE = 4
+_NO_KEY = 2**63 - 1
+_WORTH_A_THREAD = 16
+
+
+def byte_blocks(rows: Array) -> Array:
+    """Each column's bytes side by side in a block, so that a scan reads only what it needs."""
+    padded = np.pad(rows, ((0, -len(rows) % BLOCK), (0, 0)))
+    return padded.reshape(block_count(len(rows)), BLOCK, rows.shape[1]).transpose(0, 2, 1).copy()
+
+
+def read_only(array: Array) -> Array:
+    """So that one compiled kernel serves arrays and memory maps."""
+    view = np.asarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+@attrs.define(eq=False)
+class LookupIndex:
+    """Searches ``byte_blocks`` in place. ``live`` flags the codes that count."""
+
+    blocks: Array = attrs.field(converter=read_only)
+    live: Array = attrs.field(converter=read_only)
+    _count: int = attrs.field(init=False)
+
+    def __attrs_post_init__(self) -> None:
+        self._count = int(np.bitwise_count(self.live).sum())
+
+    def __len__(self) -> int:
+        return self._count
+
+    def search(self, tables: Array, k: int) -> tuple[Array, Array]:
+        """Distances and ids for ``(queries, bytes, 256)`` tables. Ties go to the smaller id."""
+        k = min(k, len(self))
+        if k == 0:
+            return np.empty((len(tables), 0)), np.empty((len(tables), 0), np.int64)
+        cuts = min(-(-thread_count() // len(tables)), len(self.blocks) // _WORTH_A_THREAD + 1)
+        spans = batches(len(self.blocks), -(-len(self.blocks) // cuts))
+        # With no entry below 0, a part of a sum is a bound on it, and most codes drop out early.
+        floors = tables.min(axis=2, keepdims=True)
+        raised = np.zeros(
+            (len(tables), tables.shape[1] + -tables.shape[1] % _AT_ONCE, 256), np.float32
+        )
+        raised[:, : tables.shape[1]] = tables - floors
+        orders = np.argsort(-raised.mean(axis=2), axis=1, kind="stable")
+
+        def keys_of(task: tuple[int, slice]) -> Array:
+            query, span = task
+            table, columns = raised[query, orders[query]], orders[query] % tables.shape[1]
+            live = self.live[span].view(np.uint8)
+            return _scan(self.blocks[span], live, span.start * BLOCK, table, columns, k)
+
+        found = parallel_map(keys_of, [(q, span) for q in range(len(tables)) for span in spans])
+        keys = np.sort(np.reshape(found, (len(tables), -1)), axis=1)[:, :k]
+        distances = (keys >> 32).astype(np.int32).view(np.float32) + floors.sum(1, np.float64)
+        return distances, keys & (2**32 - 1)
+
+
+@kernel
+def _scan(blocks: Array, live: Array, first: int, table: Array, columns: Array, k: int) -> Array:
+    """The k least keys. A key is a distance's bits, which order as it does, and then an id."""
+    keys, stored, limit = np.full(2 * k + BLOCK, _NO_KEY), 0, np.float32(3e38)
+    slots, totals = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.float32)
+    bits = totals.view(np.int32)
+    for block in range(len(blocks)):
+        left = BLOCK
+        for step in range(0, len(columns), _AT_ONCE):
+            a, b = blocks[block, columns[step]], blocks[block, columns[step + 1]]
+            c, d = blocks[block, columns[step + 2]], blocks[block, columns[step + 3]]
+            own, kept = table[step:], np.uint64(0)
+            for place in range(np.uint64(left)):
+                slot = slots[place] if step else np.uint16(place)
+                total = own[0, a[slot]] + own[1, b[slot]] + (own[2, c[slot]] + own[3, d[slot]])
+                total += totals[place] if step else np.float32(0)
+                slots[kept], totals[kept] = slot, total
+                kept += np.uint64(total < limit)
+            left = np.int64(kept)  # type: ignore[assignment]
+        for place in range(left):
+            slot = slots[place]
+            if live[block, slot >> 3] >> (slot & 7) & 1:
+                keys[stored] = np.int64(bits[place]) << 32 | first + block * BLOCK + slot
+                stored += 1
+        if stored >= 2 * k:
+            keys[:stored] = np.partition(keys[:stored], k - 1)
+            stored, limit = k, np.int32(keys[k - 1] >> 32).view(np.float32)
+    keys[stored:] = _NO_KEY
+    return np.sort(keys[: max(stored, k)])[:k]

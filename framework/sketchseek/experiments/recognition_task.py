@@ -1,0 +1,164 @@
+"""The stages that evaluate a recognition pipeline: encoder, vectors, classifier."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+
+from sketchseek.config.specs import ComponentSpec, PipelineSpec
+from sketchseek.data.arrays import Array
+from sketchseek.data.rankings import Rankings
+from sketchseek.data.sketch import Sketch
+from sketchseek.data.sketch_set import SketchSet
+from sketchseek.errors import naming
+from sketchseek.experiments import sketch_pictures
+from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task, Trial
+from sketchseek.experiments.cross_validation import CrossValidation
+from sketchseek.recognition.recognizer import Recognizer
+from sketchseek.stages.fingerprints import item_digest
+from sketchseek.stages.stage import Stage
+
+# Sketches are encoded in runs of about this many, so that an edit or an interruption costs one.
+_RUN_LENGTH = 1000
+
+
+class RecognitionTask(Task):
+    model = Recognizer
+    data = SketchSet
+    protocol = CrossValidation
+    pictures = default_pictures = ("confusions", "failures")
+
+    def loading(self, dataset: ComponentSpec, stored: bool) -> Stage:
+        read, name = partial(self._read, dataset), dataset.name or ""
+        packed = Stage.of("data", name, read, (), self.model.task, dataset, stored=stored)
+        return Stage.of("data", name, _unpack, [packed], stored=False)
+
+    def _read(self, dataset: ComponentSpec) -> dict[str, Any]:
+        data: SketchSet = self.load(dataset)
+        joined = [sketch.joined for sketch in data.sketches if sketch.joined is not None]
+        return {
+            "points": np.concatenate([sketch.points for sketch in data.sketches]),
+            "lengths": np.array([len(sketch.points) for sketch in data.sketches]),
+            "joined": np.concatenate([np.zeros(0, np.bool_), *joined]),
+            "ordered": np.array([sketch.joined is not None for sketch in data.sketches]),
+            "names": np.array([sketch.name for sketch in data.sketches]),
+            "rest": (data.labels, data.description, data.folds),
+        }
+
+    def survey(self, data: SketchSet) -> dict[str, Any]:
+        digests = [
+            item_digest(s.points, () if s.joined is None else s.joined) for s in data.sketches
+        ]
+        return {
+            "description": data.description,
+            "digests": np.array(digests),
+            "labels": data.labels,
+            "folds": data.folds,
+        }
+
+    def splits(self, protocol: CrossValidation, data: Data) -> list[Split]:
+        with naming(data.survey["description"]):
+            return protocol.splits(data.survey["labels"], data.survey["folds"])
+
+    def inner_splits(self, protocol: CrossValidation, data: Data, outer: Split) -> list[Split]:
+        with naming(data.survey["description"]):
+            splits = protocol.splits_of(outer.roles["train"], data.survey["labels"])
+        return [Split(s.roles, s.note, f"{s.label} inside {outer.label}") for s in splits]
+
+    def encoding(
+        self, spec: PipelineSpec, data: Data, train: Array, used: Array, where: str = ""
+    ) -> tuple[list[Stage], Array]:
+        """Stages whose vectors, one after another, are those of the sketches at the positions."""
+        digests, labels = data.survey["digests"], data.survey["labels"]
+        steps = spec.key(*Recognizer.ENCODING_STEPS)
+        label, fitted = ", ".join(filter(None, (spec.name, where))), []
+        if Recognizer(spec).encoder.learns:
+            examples = _subset(data, train, labels[train])
+            fitted = [Stage.of("encoder", label, partial(_fit_encoder, spec), [examples], steps)]
+        else:
+            label = spec.name
+            if 2 * len(used) >= len(digests):  # then all folds, and tuning, share the vectors
+                used = np.arange(len(digests))
+        # Cut by content, so that adding a sketch does not shift all the later runs.
+        runs = np.split(used, np.flatnonzero(digests[used[1:]] % _RUN_LENGTH == 0) + 1)
+        runs = [piece for run in runs for piece in np.array_split(run, len(run) // 3000 + 1)]
+        encode = partial(_encode, spec, label)
+        stages = [
+            Stage.of("vectors", label, encode, [_subset(data, r), *fitted], steps) for r in runs
+        ]
+        return stages, used
+
+    def scores(self, cell: Cell, data: Data, split: Split) -> tuple[Stage, str]:
+        """The stage that gives the tested sketches' "scores" and "categories", and its group."""
+        spec, train, test = cell.pipeline, split.roles["train"], split.roles["test"]
+        vectors, encoded = self.encoding(spec, data, train, np.union1d(train, test), split.label)
+        rows, labels = (
+            (np.isin(encoded, train), np.isin(encoded, test)),
+            data.survey["labels"][train],
+        )
+        classify, label = partial(_classify, spec, *rows, labels), f"{cell}, {split.label}"
+        steps = spec.key("transform", "classifier")
+        return Stage.of("classifier", label, classify, vectors, steps, rows, labels), vectors[0].key
+
+    def trial(self, cell: Cell, data: Data, split: Split) -> Trial:
+        scores, group = self.scores(cell, data, split)
+        truth = [data.survey[column][split.roles["test"]] for column in ("labels", "digests")]
+        judge = partial(_judge, *truth)
+        return Trial(Stage.of("truth", scores.label, judge, [scores], truth, stored=False), group)
+
+    def picture(self, name: str, data: Data, tried: Sequence[tuple[Cell, Split]]) -> Stage:
+        tested = np.concatenate([split.roles["test"] for _, split in tried])
+        sketches = _subset(data, tested, data.survey["labels"][tested])
+        scores = [self.scores(cell, data, split)[0] for cell, split in tried]
+        draw = getattr(sketch_pictures, name)
+        return Stage.of("picture", name, draw, [sketches, *scores], name)
+
+
+def _subset(data: Data, positions: Array, labels: Array | None = None) -> Stage:
+    """Pass the labels wherever they are used, so that they are part of the key."""
+    return data.stage.part(
+        methodcaller("subset", positions), data.survey["digests"][positions], labels
+    )
+
+
+def _unpack(packed: Mapping[str, Any]) -> SketchSet:
+    lengths, ordered = packed["lengths"], packed["ordered"]
+    points = np.split(packed["points"], np.cumsum(lengths)[:-1])
+    joined = np.split(packed["joined"], np.cumsum(lengths * ordered)[:-1])
+    rows = zip(points, joined, ordered, packed["names"].tolist(), strict=True)
+    return SketchSet([Sketch(p, j if o else None, name) for p, j, o, name in rows], *packed["rest"])
+
+
+def _fit_encoder(spec: PipelineSpec, train: SketchSet) -> dict[str, Any]:
+    model = Recognizer(spec)
+    model.fit_encoder(train)
+    return model.states(*Recognizer.ENCODING_STEPS)
+
+
+def _encode(
+    spec: PipelineSpec, label: str, data: SketchSet, fitted: Mapping[str, Any] | None = None
+) -> Array:
+    model = Recognizer(spec)
+    if fitted is None:
+        model.fit_encoder(data)  # which only checks the parameters
+    else:
+        model.restore(fitted)
+    return model.encode(data.sketches, f"Encoding for {label}")
+
+
+def _classify(
+    spec: PipelineSpec, train: Array, test: Array, labels: Array, *runs: Array
+) -> dict[str, Any]:
+    def rows(chosen: Array) -> Array:
+        masks = np.split(chosen, np.cumsum([len(run) for run in runs])[:-1])
+        return np.concatenate([run[mask] for run, mask in zip(runs, masks, strict=True)])
+
+    model = Recognizer(spec)
+    model.fit_classifier(rows(train), labels)
+    return {"scores": model.score_vectors(rows(test)), "categories": np.array(model.categories)}
+
+
+def _judge(labels: Array, items: Array, scored: Mapping[str, Any]) -> Judged:
+    return Judged(Rankings(scored["scores"], labels[:, None] == scored["categories"]), items)

@@ -1,0 +1,1 @@
+"""What experiments measured: records, statistics, tables, plots and reports."""

@@ -1,0 +1,130 @@
+"""Curves of a metric along a swept number, and quality against its cost."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING
+
+from sketchseek.data.arrays import Array
+from sketchseek.results.figures import as_png, new_figure, tidy
+from sketchseek.results.records import Measurement, PartResults
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MAX_PANELS = 12
+_MARKERS = "os^Dv<>PX*"
+
+
+def curves(results: PartResults) -> dict[str, Array]:
+    """A PNG for each metric, if the last axis is numeric: a line a pipeline, a panel a setting."""
+    if not results.axes:
+        return {}
+    *others, across = results.axes
+    points = {m.setting(across): m.axes[across] for m in results.measurements if across in m.axes}
+    if len(points) < 3 or not all(isinstance(point, Real) for point in points.values()):
+        return {}
+    metrics: defaultdict[str, defaultdict[str, list[Measurement]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
+    for found in results.measurements:
+        title = ", ".join(f"{axis.split('.')[-1]} = {found.setting(axis)}" for axis in others)
+        metrics[found.metric][title].append(found)
+    pipelines = list(dict.fromkeys(found.pipeline for found in results.measurements))
+    pictures = {}
+    for metric, panels in metrics.items():
+        if len(panels) <= _MAX_PANELS:
+            figure, grid = _panels(len(panels))
+            for axes, (title, measurements) in zip(grid, panels.items(), strict=True):
+                _draw(axes, measurements, pipelines, across, sorted(points.values()))
+                axes.set_title(_literal(title), fontsize=10)
+                axes.set(xlabel=_literal(across), ylabel=_literal(metric))
+            lines = {line.get_label(): line for axes in grid for line in axes.get_lines()}
+            figure.legend(lines.values(), map(str, lines), loc="outside right upper", frameon=False)
+            pictures[f"{metric} by {across}"] = as_png(figure)
+    return pictures
+
+
+def trade_offs(results: PartResults) -> dict[str, Array]:
+    """The first metric against time, and against bits where no curve shows that."""
+    metric = results.measurements[0].metric if results.measurements else ""
+    # Results under different protocols answer different questions, so only the first's are drawn.
+    fixed = [axis for axis in results.axes if axis.split(".")[0] in ("protocol", "dataset", "K")]
+    shown = [
+        found
+        for found in results.measurements
+        if found.metric == metric
+        and all(found.setting(axis) == results.measurements[0].setting(axis) for axis in fixed)
+    ]
+    if len(shown) < 2:
+        return {}
+    costs = {"seconds a fold": [max(found.seconds, 1e-3) for found in shown]}
+    bits = [float(found.bits or 0) for found in shown]
+    if len(set(bits)) > 1 and all(bits) and results.axes[-1:] != ["hasher.bits"]:
+        costs["bits"] = bits
+    figure, grid = _panels(len(costs))
+    for axes, (name, spent) in zip(grid, costs.items(), strict=True):
+        for index, pipeline in enumerate(results.steps):
+            if own := [(x, m) for x, m in zip(spent, shown, strict=True) if m.pipeline == pipeline]:
+                x, found = zip(*own, strict=True)
+                style = f"C{index % 10}{_MARKERS[index % 10]}"
+                axes.plot(x, [m.value for m in found], style, label=_literal(pipeline))
+                _show_margins(axes, found, x, f"C{index}")
+        axes.set(xlabel=name, ylabel=_literal(metric))
+        if max(spent) > 30 * min(spent):
+            axes.set_xscale("log")
+        tidy(axes)
+    lines = grid[0].get_lines()
+    figure.legend(
+        lines, [str(line.get_label()) for line in lines], loc="outside right upper", frameon=False
+    )
+    where = "".join(f", {axis} = {shown[0].setting(axis)}" for axis in fixed)
+    return {f"{metric} against cost{where}": as_png(figure)}
+
+
+def _literal(text: str) -> str:
+    """Dollar signs would make matplotlib read a user's name as a formula."""
+    return text.replace("$", r"\$")
+
+
+def _show_margins(
+    axes: "Axes", found: Sequence[Measurement], x: Sequence[float], colour: str
+) -> None:
+    low, high = ([m.value + sign * (m.margin or 0) for m in found] for sign in (-1, 1))
+    axes.vlines(x, low, high, colour, alpha=0.4, linewidth=1)
+
+
+def _panels(count: int) -> tuple["Figure", list["Axes"]]:
+    columns = 2 if count in (2, 4) else min(count, 3)
+    rows = -(-count // columns)
+    width = 3.4 * columns if count > 1 else 5.5
+    figure = new_figure(width + 2, 3.1 * rows + 0.5 * (count == 1))
+    first = figure.add_subplot(rows, columns, 1)
+    rest = [figure.add_subplot(rows, columns, n + 1, sharey=first) for n in range(1, count)]
+    return figure, [first, *rest]
+
+
+def _draw(
+    axes: "Axes",
+    measurements: Sequence[Measurement],
+    pipelines: Sequence[str],
+    across: str,
+    points: Sequence[float],
+) -> None:
+    for index, pipeline in enumerate(pipelines):
+        own = [found for found in measurements if found.pipeline == pipeline]
+        label, colour = _literal(pipeline), f"C{index}"
+        if own and across not in own[0].axes:
+            axes.axhline(own[0].value, color=colour, linestyle="--", label=label)
+        elif own:
+            x, y = zip(*sorted((found.axes[across], found.value) for found in own), strict=True)
+            axes.plot(x, y, color=colour, label=label, marker=_MARKERS[index % 10], markersize=4)
+            _show_margins(axes, own, [found.axes[across] for found in own], colour)
+    evenly_spaced = points[-1] - points[-2] < 2 * (points[1] - points[0])
+    if points[0] > 0 and not evenly_spaced:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+    if len(points) <= 12:
+        axes.set_xticks(points, [f"{point:g}" for point in points])
+    tidy(axes)

@@ -1,0 +1,1 @@
+"""Start a plugin from a template."""

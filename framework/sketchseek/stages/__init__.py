@@ -1,0 +1,1 @@
+"""Work as a graph of stages, each cached under a key of all that it depends on."""

@@ -1,0 +1,57 @@
+"""Small seeded inputs. Arrays are read-only, since stages share their values."""
+
+from functools import cache, partial
+
+import attrs
+import numpy as np
+
+from sketchseek.codes.lookup import read_only
+from sketchseek.data.arrays import Array
+from sketchseek.data.scenes import Examples, Scene, SceneSet
+from sketchseek.data.sketch import Sketch
+from sketchseek.recognition.canvas import Canvas
+from sketchseek.retrieval.semantic import SemanticSpace
+
+_SIDE = 64
+_COLOURS = np.array([(110, 160, 235), (60, 140, 60), (210, 30, 30)])
+
+
+@cache
+def vectors() -> tuple[Array, Array]:
+    """Three groups of positive vectors that lie well apart, and their labels."""
+    rng, groups = np.random.default_rng(0), np.arange(90) % 3
+    points = rng.random((3, 40))[groups] + 0.15 * rng.random((90, 40))
+    return read_only(points.astype(np.float32)), np.array(["ant", "bee", "cat"])[groups]
+
+
+@cache
+def pictures() -> tuple[Array, Array]:
+    rng = np.random.default_rng(0)
+    sketches = [Sketch.from_strokes(rng.random((3, 4, 2))) for _ in range(8)]
+    return read_only(Canvas(size=_SIDE).transform(sketches)), np.arange(8) % 2
+
+
+@cache
+def descriptors() -> Array:
+    return read_only(np.random.default_rng(0).random((12, 12, 12, 16), np.float32))
+
+
+def _labels(seed: int) -> Array:
+    rng, labels = np.random.default_rng(seed), np.zeros((_SIDE, _SIDE), np.uint8)
+    labels[rng.integers(16, 40) :] = 1
+    top, left = rng.integers(34, 50), rng.integers(44)
+    labels[top : top + 12, left : left + 20 * (seed % 4 > 0)] = 2
+    return labels
+
+
+def _photo(seed: int) -> Array:
+    noise = np.random.default_rng(seed).integers(-15, 15, (_SIDE, _SIDE, 3))
+    return read_only((_COLOURS[_labels(seed)] + noise).astype(np.uint8))
+
+
+def examples(pretrained: tuple[str, ...] = ()) -> Examples:
+    """Sky, grass, and in most scenes a car."""
+    scenes = [Scene(str(n), partial(_photo, n), partial(_labels, n)) for n in range(16)]
+    found = SemanticSpace().examples(SceneSet(("sky", "grass", "car"), scenes), pretrained)
+    layouts = [attrs.evolve(one, masks=read_only(one.masks)) for one in found.layouts]
+    return attrs.evolve(found, layouts=layouts)
