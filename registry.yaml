@@ -48,6 +48,20 @@ pipelines:
     transform: power
     classifier: {name: svm, gamma: 0.7}
 
+  # Later methods, with settings chosen inside the training data of fold 1.
+  sketch-compact:
+    description: Fisher vectors and a linear classifier. The shipped recogniser; needs no torch.
+    canvas: {size: 128, extent: 0.85, line_width: 1.5, stretch: 0.5, mirror: true}
+    featurizer: multiscale
+    quantizer: {name: fisher, gaussians: 256, components: 28, kept: 2}
+    classifier: ridge
+
+  sketch-best:
+    description: DINOv2 features and kernel ridge regression. Needs the extra deep.
+    canvas: {size: 224, extent: 0.9, line_width: 4, stretch: 0.5, mirror: true}
+    featurizer: {name: backbone, checkpoint: facebook/dinov2-small, size: 224}
+    classifier: kernel-ridge
+
   # Siddiquie, White, Sharma and Davis 2014: "Multi-modal image retrieval for complex queries
   # using small codes"
   scene-printed:
@@ -77,6 +91,33 @@ pipelines:
     description: The paper's baseline, which takes only image queries.
     featurizer: gist
     hasher: {name: itq, bits: 256, components: 32}
+
+  scene-best:
+    description: Heads on DINOv2, and product codes. Trains on any labelled folder. Needs deep.
+    semantic: {grid: 25, objects: 21}
+    image: patch-head
+    layout: masks
+    text: text2semantic
+    pairing: {descriptions: 1, layouts: 1}
+    hasher: {name: pq, bits: 256, caution: 0.5}
+    reranker: {name: verification, caution: 0.75}
+    search: {layouts: mean}
+
+  scene-everyday:
+    description: The shipped photo model with the extra deep. DETR's objects, and trained scenery.
+    extends: scene-best
+    semantic: {grid: 8, objects: null, presence: 0.3}
+    image: {name: everyday, size: 224}
+    layout: {grid: 50}
+    hasher: {components: 256, caution: 0}
+
+  scene-outdoor:
+    description: The shipped photo model without it. A small scene-paper.
+    extends: scene-best
+    semantic: {grid: 12, presence: 0.3}
+    image: {name: stf, size: 160, texton_trees: 4, texton_depth: 9, trees: 16, depth: 12}
+    hasher: {caution: 0.25}
+    reranker: {caution: 0.5}
 
   truth-itq:
     description: Hashes the true label maps, so it is for experiments only.
@@ -133,6 +174,12 @@ experiments:
     description: Raw pixels, GIST and a spatial pyramid (Eitz 2012, sections 5 and 9.1).
     extends: eitz2012
     pipelines: [sketch-pixels, sketch-gist, sketch-pyramid]
+
+  beyond-sketches:
+    description: Later methods against the paper's, on the same folds. Needs the extra deep.
+    extends: eitz2012
+    pipelines: [sketch-paper, sketch-compact, sketch-best]
+    baseline: sketch-paper
 
   eitz2012-curve:
     description: Accuracy against sketches per category (Eitz 2012, Fig. 10).
@@ -258,6 +305,38 @@ experiments:
   msrc-fig4: {extends: siddiquie2014-fig4, dataset: msrc, protocol: {neighbours: 5}}
   msrc-fig5: {extends: siddiquie2014-fig5, dataset: msrc, protocol: {neighbours: 5}}
   msrc-table1: {extends: siddiquie2014-table1, dataset: msrc, protocol: {neighbours: 5}}
+
+  beyond-scenes:
+    description: Later methods on SIFT Flow. Needs the extra deep.
+    parts: [beyond-scenes-photos, beyond-scenes-shortlist, beyond-scenes-text]
+
+  beyond-scenes-photos:
+    description: Image and layout queries, from 32 bytes alone and by the default search.
+    dataset: siftflow
+    pipelines:
+      scene-best: {extends: scene-best}
+      scene-best-pls: {extends: scene-best, hasher: {name: pls, components: 64}}
+    baseline: scene-best-pls
+    sweep:
+      protocol.search: [codes, default]
+      protocol.query: [image, layout]
+    metrics: [map]
+    pictures: [segmentations, failures]
+
+  beyond-scenes-shortlist:
+    description: The default search with only 100 photos re-ranked, as in a large collection.
+    dataset: siftflow
+    pipelines:
+      scene-best: {extends: scene-best, search: {shortlist: 100}}
+    sweep:
+      protocol.query: [image, layout, text]
+    metrics: [map, precision]
+    pictures: []
+
+  beyond-scenes-text:
+    extends: siddiquie2014-fig6
+    pipelines: [scene-best]
+    pictures: [failures]
 
   attribute-scenes:
     description: Colours and relations on 1,000 generated scenes that training never saw.

@@ -10,19 +10,27 @@ _COMPONENTS = {
         "orientation": "features.orientation:OrientationDescriptors",
         "gist": "features.gist:Gist",
         "pixels": "features.pixels:RawPixels",
+        "multiscale": "features.multiscale:MultiscaleDescriptors",
+        "backbone": "features.backbone:Backbone",
     },
     "quantizer": {
         "hard": "features.hard:HardQuantizer",
         "soft": "features.soft:SoftQuantizer",
         "pyramid": "features.pyramid:SpatialPyramid",
+        "fisher": "features.fisher:FisherVectors",
     },
     "transform": {"power": "features.power:PowerTransform"},
     "classifier": {
         "knn": "classifiers.knn:NearestNeighbours",
         "svm": "classifiers.svm:OneVsAllSVM",
+        "ridge": "classifiers.ridge:Ridge",
+        "kernel-ridge": "classifiers.kernel_ridge:KernelRidge",
     },
     "converter": {
         "stf": "parsers.stf.converter:SemanticTextonForest",
+        "patch-head": "parsers.patch_head:PatchHead",
+        "everyday": "parsers.everyday:EverydayObjects",
+        "checkpoint": "parsers.segmentation_checkpoint:SegmentationCheckpoint",
         "masks": "parsers.masks:BinaryMasks",
         "text2semantic": "parsers.text2semantic:Text2Semantic",
     },
@@ -32,6 +40,7 @@ _COMPONENTS = {
         "cca": "hashers.cca:RegularisedCCA",
         "itq": "hashers.itq:PrincipalITQ",
         "rr": "hashers.random_rotation:RandomRotation",
+        "pq": "hashers.product:ProductCodes",
         "lsh": "hashers.lsh:RandomHyperplanes",
         "sklsh": "hashers.sklsh:ShiftInvariantKernelLSH",
         "sh": "hashers.spectral:SpectralHashing",
@@ -74,3 +83,11 @@ def sketchseek_registries(register: Callable[[Path], None]) -> None:
     # A wheel carries a copy inside this package. In a checkout the file is at the root.
     packaged = Path(__file__).with_name("registry.yaml")
     register(packaged if packaged.exists() else packaged.parent.with_name("registry.yaml"))
+
+
+@sketchseek.hookimpl
+def sketchseek_models(register: Callable[..., None]) -> None:
+    folder = Path(__file__).with_name("models")
+    register("recognition", folder / "sketch-compact.model")
+    register("retrieval", folder / "scene-everyday.model", extra="deep")
+    register("retrieval", folder / "scene-outdoor.model")

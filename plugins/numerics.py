@@ -27,6 +27,21 @@ def exp_in_place(values: Array) -> None:
 
 
 @kernel
+def softmax_in_place(values: Array, sharpness: np.float32) -> None:
+    # Measuring from the largest cancels in the ratio, and keeps it from being 0 / 0.
+    top = largest(values)
+    for index in range(len(values)):
+        values[index] = (values[index] - top) * sharpness
+    exp_in_place(values)
+    total = np.float32(0)
+    for index in range(len(values)):
+        total += values[index]
+    share = np.float32(1) / total
+    for index in range(len(values)):
+        values[index] *= share
+
+
+@kernel
 def largest(values: Array) -> np.float32:
     """The maximum of a float32 vector. It compares the bits, since that loop vectorises."""
     bits = values.view(np.int32)

@@ -26,7 +26,7 @@ class Codebook(Quantizer):
 
     def fit(self, X: Array, y: ArrayLike | None = None) -> Self:
         self.check_params()
-        descriptors = _descriptors(X)
+        descriptors = checked_descriptors(X)
         points = descriptors.reshape(-1, descriptors.shape[-1])
         if len(points) < self.words:
             raise InputError(f"{self.words} words need as many descriptors, not {len(points)}")
@@ -35,9 +35,7 @@ class Codebook(Quantizer):
 
     def transform(self, X: Array) -> Array:
         check_is_fitted(self)
-        descriptors, length = _descriptors(X), self.vocabulary_.shape[1]
-        if descriptors.ndim < 3 or descriptors.shape[-1] != length:
-            raise InputError(f"expected the shape (n, ..., {length}), not {descriptors.shape}")
+        descriptors = checked_descriptors(X, length := self.vocabulary_.shape[1])
         cells, cell_count = self._cells(descriptors.shape[1:-1])
         halves, words = half_norms(self.vocabulary_), self.vocabulary_.T
         counts = np.zeros((len(descriptors), cell_count, self.words), np.float32)
@@ -57,8 +55,11 @@ class Codebook(Quantizer):
         return histograms[:, 0]
 
 
-def _descriptors(X: Array) -> Array:
+def checked_descriptors(X: Array, length: int | None = None) -> Array:
+    """With a ``length``, they must be those of several pictures, and that long."""
     descriptors = np.ascontiguousarray(X, np.float32)
+    if length and (descriptors.ndim < 3 or descriptors.shape[-1] != length):
+        raise InputError(f"expected the shape (n, ..., {length}), not {descriptors.shape}")
     if descriptors.size == 0 or not np.isfinite([descriptors.min(), descriptors.max()]).all():
         raise InputError("descriptors must be finite, and there must be at least one")
     return descriptors

@@ -4,7 +4,7 @@ import numpy as np
 
 from sketchseek import Array, Positive, component, kernel
 
-from ..numerics import exp_in_place, largest
+from ..numerics import softmax_in_place
 from .codebook import Codebook
 
 
@@ -29,14 +29,6 @@ def _share_votes(
         row, histogram = products[index], counts[cells[index]]
         for word in range(len(row)):
             row[word] -= halves[word]
-        # Measuring from the nearest word cancels in the ratio, and keeps it from being 0 / 0.
-        nearest = largest(row)
+        softmax_in_place(row, sharpness)
         for word in range(len(row)):
-            row[word] = (row[word] - nearest) * sharpness
-        exp_in_place(row)
-        total = np.float32(0)
-        for word in range(len(row)):
-            total += row[word]
-        share = np.float32(1) / total
-        for word in range(len(row)):
-            histogram[word] += row[word] * share
+            histogram[word] += row[word]

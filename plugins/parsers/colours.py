@@ -5,11 +5,22 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from sketchseek import Array, kernel
+from sketchseek import Array, Layout, kernel
 
 COLOURS = (
     "black", "blue", "brown", "grey", "green", "orange", "pink", "purple", "red", "white", "yellow"
 )  # fmt: skip
+
+
+def coloured_layout(layout: Layout, photo: Array) -> Layout:
+    """With a mask from the pixels for each colour that the layout has none for."""
+    names = layout.vocabulary.with_attributes(COLOURS)
+    missing = [COLOURS.index(n) for n in names.attributes[len(layout.attribute_masks) :]]
+    square = Image.fromarray(photo).resize(
+        (4 * layout.masks.shape[1],) * 2, Image.Resampling.BICUBIC
+    )
+    colours = colour_masks(np.array(square), 4)[missing]
+    return Layout(names, np.concatenate([layout.masks, colours], dtype=np.float16))
 
 
 def colour_masks(picture: Array, cell: int) -> Array:

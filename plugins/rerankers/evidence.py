@@ -64,8 +64,23 @@ class Evidence:
         # An object's best region carries the whole belief that the photo holds it.
         standing = real / best[regions.objects]
         confidences = holdings[regions.objects] * standing
-        order = np.argsort(-confidences * np.where(standing == 1, 8, 1), kind="stable")
+        priorities = confidences * np.where(standing == 1, 8, 1)
+        if layout.instances is not None:  # a detector's own things replace the blobs that they make
+            detected = _detected(layout.instances)
+            rest = ~np.isin(regions.objects, detected.objects)
+            regions = Regions.joined(regions.subset(rest), detected)
+            confidences = np.concatenate([confidences[rest], detected.peaks])
+            priorities = np.concatenate([priorities[rest], 8 * detected.peaks])
+            holdings[detected.objects] = 0
+            np.maximum.at(holdings, detected.objects, detected.peaks)
+        order = np.argsort(-priorities, kind="stable")
         return regions.subset(order), confidences[order], holdings
+
+
+def _detected(instances: Array) -> Regions:
+    low, high = instances[:, 2:4], instances[:, 4:6]
+    places, areas = np.hstack([low, high, (low + high) / 2]), np.prod(high - low, axis=1)
+    return Regions(instances[:, 0].astype(int), places, areas, instances[:, 1], instances[:, 6:])
 
 
 def _proposals(layout: Layout) -> tuple[Regions, Array]:

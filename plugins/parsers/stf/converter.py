@@ -23,7 +23,7 @@ from sketchseek import (
     parallel_map,
 )
 
-from ..colours import COLOURS, colour_masks
+from ..colours import coloured_layout
 from .segmenter import Segmenter
 from .textons import CELL
 
@@ -90,7 +90,7 @@ class SemanticTextonForest(ImageConverter):
             return resized.labels().astype(np.int16), resized.attribute_masks > 0.5
 
         labels, masks = map(np.stack, zip(*parallel_map(truth, examples.layouts), strict=True))
-        self.vocabulary_ = examples.vocabulary.with_attributes(COLOURS)
+        self.vocabulary_ = examples.vocabulary
         classes = len(examples.vocabulary.objects) + 1
         segmenter, objects = Segmenter.fit(pictures, labels, classes, self)
         self.segmenters_, held_out = [segmenter], [objects]
@@ -113,10 +113,8 @@ class SemanticTextonForest(ImageConverter):
     def _layout(self, picture: Array, chances: Sequence[Array]) -> Layout:
         objects, *learned = chances
         attributes = [np.tensordot(self.combinations_.T, some, 1) for some in learned]
-        untrained = self.vocabulary_.attributes[self.combinations_.shape[1] :]
-        colours = colour_masks(picture, CELL)[[COLOURS.index(name) for name in untrained]]
-        masks = np.concatenate([objects[:-1], *attributes, colours], dtype=np.float16)
-        return Layout(self.vocabulary_, masks)
+        masks = np.concatenate([objects[:-1], *attributes], dtype=np.float16)
+        return coloured_layout(Layout(self.vocabulary_, masks), picture)
 
     def get_state(self) -> dict[str, Any]:
         return {

@@ -78,6 +78,7 @@ class Segmenter:
         blend = _fit_blend(votes, priors, labels, np.random.default_rng(seed))
         blend[3:] -= settings.balance * np.log(np.bincount(labels.ravel(), minlength=classes) + 1)
         segmenter = cls(textons, forest, prior, blend.astype(np.float32), settings.gradients)
+        segmenter = cls.from_state(segmenter.get_state())  # rounded as it will be once saved
         pairs = zip(votes, priors, strict=True)
         return segmenter, parallel_map(lambda pair: segmenter._blended(*pair), pairs)
 
@@ -96,12 +97,21 @@ class Segmenter:
         return np.asarray(chances / chances.sum(axis=0), np.float16)
 
     def get_state(self) -> dict[str, Any]:
-        return attrs.asdict(self)
+        return _with_precision(attrs.asdict(self), np.float16)
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
+        state = _with_precision(state, np.float32)
         forests = TextonForest(**state["textons"]), SegmentationForest(**state["forest"])
         return cls(*forests, ImagePrior(**state["prior"]), state["blend"], state["gradients"])
+
+
+def _with_precision(state: dict[str, Any], precision: type) -> dict[str, Any]:
+    """The largest arrays are stored in half precision."""
+    forest, prior = dict(state["forest"]), dict(state["prior"])
+    for part, name in ((forest, "distributions"), (prior, "examples"), (prior, "duals")):
+        part[name] = part[name].astype(precision)
+    return {**state, "forest": forest, "prior": prior}
 
 
 def _histograms(

@@ -1,0 +1,1 @@
+"""What the components of the extra ``deep`` share. Only this package imports torch."""
