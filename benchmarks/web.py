@@ -202,7 +202,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         index = sketchseek.PhotoIndex(shutil.copytree(options.index, scratch / "index"))
-        recognizer = open_recognizer(options.recognizer, "--recognizer")
+        recognizer = open_recognizer(options.recognizer)
         all_cases = cases(index, recognizer)
         originals = [hit.path for hit in index.search(TEXT, top=8).results]
         print(f"{len(index):,} photos, {len(recognizer.categories)} categories")

@@ -23,7 +23,7 @@ SMALL = {
     "generated-sketches": {"per_class": 2},
     "generated-scenes": {"train": 2, "database": 2, "queries": 2},
 }
-# Checked where their checkpoints and files are made: test_deep.py and test_data_conformance.py.
+# Checked where their checkpoints and files are made: test_deep.py and test_*_datasets.py.
 ELSEWHERE = {"backbone", "patch-head", "everyday", "checkpoint"}
 BUILT_INS = [
     (info.kind, info.name)

@@ -13,6 +13,7 @@ from sketchseek import InputError, create, download
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node
 from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
+from sketchseek.testing import check
 
 LABELS = np.array([[1, 1, 2], [0, 2, 255]], np.uint8)
 
@@ -21,7 +22,9 @@ def load(path, reader, **params):
     """As a user gives it: by path alone."""
     found = named_dataset(Node(str(path), "test")).plain()
     assert found["name"] == reader
-    return create("dataset", reader, path=found["path"], **params).load()
+    dataset = create("dataset", reader, path=found["path"], **params)
+    check("dataset", dataset)
+    return dataset.load()
 
 
 def save(path, pixels):

@@ -6,6 +6,7 @@ import pytest
 
 import sketchseek
 from sketchseek import InputError, create
+from sketchseek.testing import check
 from tests.drawings import ndjson, write_folder
 
 
@@ -94,6 +95,13 @@ def test_the_data_folder_wins_over_a_download(published, server, tmp_path, monke
     monkeypatch.setenv("SKETCHSEEK_DATA", str(tmp_path))
     assert len(published.load()) == 4
     assert not server.requests
+
+
+def test_the_readers_conform(published, server, tmp_path):
+    (server.folder / "hut.ndjson").write_text(ndjson())
+    check("dataset", published)
+    check("dataset", create("dataset", "sketch-folder", path=tmp_path / "png"))
+    check("dataset", create("dataset", "quickdraw", categories=["hut"], url=server.url))
 
 
 def test_quick_draw_downloads_the_named_categories(server):

@@ -1,5 +1,6 @@
 """Sketches in one sub-folder for each category, or in Quick Draw files."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
@@ -57,11 +58,11 @@ class SketchFolder(AtPath):
     def load(self) -> SketchSet:
         path, *folds = self.sources()
         files = sketch_files(Source(path))
-        return read_labelled(files, path.resolve().name, *folds, limit=self.limit)
+        return read_labelled(files, path.resolve().name, folds, self.limit)
 
 
 def read_labelled(
-    files: list[File], description: str, folds: Path | None = None, limit: int | None = None
+    files: list[File], description: str, folds: Sequence[Path] = (), limit: int | None = None
 ) -> SketchSet:
     """Read sketches, and name each by its Quick Draw word or else by its folder."""
     depth = _category_depth(files)
@@ -76,7 +77,9 @@ def read_labelled(
 
     pairs = [pair for some in parallel_map(read, files, label="Reading sketches") for pair in some]
     sketches, labels = zip(*pairs, strict=True)
-    return SketchSet(sketches, labels, description, _read_folds(folds, sketches) if folds else None)
+    return SketchSet(
+        sketches, labels, description, _read_folds(folds[0], sketches) if folds else None
+    )
 
 
 def _category_depth(files: list[File]) -> int:

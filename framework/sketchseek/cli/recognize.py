@@ -41,11 +41,12 @@ def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bo
         label = f"Reading sketches, from {batch.start + 1:,} of {len(files):,} files"
         with sketchseek.show_progress():
             read = sketchseek.parallel_map(_read, files[batch], label=label)
+            answers = recognizer.recognize(*(s for some, _ in read for s in some), top=top)
         for _, error in read:
             if error:
                 failures += 1
                 shared.say(f"Error: {error}")
-        _print(recognizer.recognize(*(s for some, _ in read for s in some), top=top), as_json)
+        _print(answers, as_json)
     if failures:
         raise click.exceptions.Exit(1)
 

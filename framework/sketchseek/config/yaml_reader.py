@@ -68,7 +68,7 @@ class _LimitedLoader(yaml.BaseLoader):
 
     values = depth = 0
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> Any:
         self.values += 1
         if self.values > MAX_YAML_VALUES or self.depth > MAX_YAML_DEPTH:
             raise yaml.MarkedYAMLError(problem=_PAST_LIMIT, problem_mark=self.get_mark())

@@ -110,8 +110,8 @@ def _straight_lines(darkness: Array, rim: Array, visible: int) -> list[_Line]:
         # Strokes that merely fall in a row leave gaps.
         if len(marked) // 2 > _MOST * (marked[3 * len(marked) // 4] - marked[len(marked) // 4]):
             level = np.quantile(peaks[path[marked], marked], 0.35)
-            on_sheet = max(np.count_nonzero(~rim[path[inside], inside]), len(marked))
-            lines.append(_Line((path[inside], inside), middle, len(marked) / on_sheet, level))
+            on_sheet = max(int(np.count_nonzero(~rim[path[inside], inside])), len(marked))
+            lines.append(_Line((path[inside], inside), int(middle), len(marked) / on_sheet, level))
     return lines
 
 

@@ -164,7 +164,7 @@ class PhotoIndex:
         return attrs.evolve(answer, query=_label(request))
 
     def _opened_recognizer(self) -> Recognizer:
-        self._recognizer = recognizer = open_recognizer(self._recognizer, "--recognizer")
+        self._recognizer = recognizer = open_recognizer(self._recognizer)
         return recognizer
 
     def _hits(self, prepared: Prepared, skip: int, top: int, codes_only: bool) -> list[Hit]:

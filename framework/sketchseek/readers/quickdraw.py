@@ -58,7 +58,8 @@ def _binary_strokes(first: bytes, stream: IO[bytes]) -> list[Array]:
     # The format has no signature, so this is what tells it from any other .bin file.
     if not country.isalpha():
         raise InputError("is not a drawing in Quick Draw's binary format")
-    strokes, points = [], 0
+    strokes: list[Array] = []
+    points = 0
     while len(strokes) < stroke_count and points <= MAX_POINTS:
         length = int.from_bytes(_take(stream, 2), "little")
         strokes.append(np.frombuffer(_take(stream, 2 * length), np.uint8).reshape(2, length).T)

@@ -129,5 +129,5 @@ class Recognizer(Model):
         return vectors if transform is None else transform.transform(vectors)
 
 
-def open_recognizer(model: Recognizer | str | os.PathLike[str] | None, _: str = "") -> Recognizer:
+def open_recognizer(model: Recognizer | str | os.PathLike[str] | None) -> Recognizer:
     return model if isinstance(model, Recognizer) else Recognizer.load(model)

@@ -9,8 +9,22 @@ from pathlib import Path
 from typing import Any, TypeVar, overload
 
 import numba
+from numba.core import event
+
+from sketchseek.runtime.progress import say_once
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        say_once("Compiling for this machine. That happens only the first time.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 @overload

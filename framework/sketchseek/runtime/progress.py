@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 _display: ContextVar["Progress | None"] = ContextVar("display", default=None)
+_said: dict["Progress", set[str]] = {}
 
 # Where no bar can be drawn, as in a log file, steps that take this long get a line instead.
 _SECONDS_WORTH_A_LINE = 2.0
@@ -32,12 +33,21 @@ def show_progress() -> Iterator[None]:
         redirect_stdout=False,
         disable=not (console.is_terminal or console.is_jupyter),
     )
-    token = _display.set(display)
+    token, _said[display] = _display.set(display), set()
     try:
         with display:
             yield
     finally:
         _display.reset(token)
+        del _said[display]
+
+
+def say_once(message: str) -> None:
+    """Print a line above the bars, from any thread."""
+    for display, said in list(_said.items()):
+        if message not in said:
+            said.add(message)
+            display.console.out(message, highlight=False)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ class Server:
             address, port = self._socket.getsockname()[:2]
             token = required_token(address, token)
             drawings = None if collect is None else DrawingFolder(Path(collect).expanduser())
-            model = open_recognizer(recognizer, "--recognizer")
+            model = open_recognizer(recognizer)
             with progress("Warming up"):
                 engine = Engine(model, None if index is None else PhotoIndex(index, model))
         except BaseException:
