@@ -2,7 +2,8 @@
 
 import argparse
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -48,6 +49,26 @@ def compare(
             f"  {name:44}{milliseconds:12,.2f} ms{ratio:9.1f}x  {quality(timing.result)}",
             flush=True,
         )
+
+
+def database_photos(folder: Path) -> list[Path]:
+    """Copy out SIFT Flow's database photos, which no shipped model was trained on."""
+    names = {scene.name for scene in sketchseek.create("dataset", "siftflow").load().database}
+    files = sketchseek.Source(sketchseek.find_data("siftflow")).files
+    return copied([f for f in files if f.suffix == ".jpg" and f.name.stem in names], folder)
+
+
+def coco_photos(folder: Path) -> list[Path]:
+    files = sketchseek.Source(sketchseek.find_data("coco-sample")).files
+    return copied([file for file in files if file.suffix == ".jpg"], folder)
+
+
+def copied(files: Sequence[sketchseek.File], folder: Path) -> list[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        if not (folder / file.name.name).exists():
+            (folder / file.name.name).write_bytes(file.read_bytes())
+    return [folder / file.name.name for file in files]
 
 
 def main(benchmarks: Mapping[str, Callable[[], None]]) -> None:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import sketchseek
+from benchmarks.harness import copied
 from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
 
 
@@ -34,11 +35,8 @@ def main(work: Path) -> None:
     }
     requests = {"text": [case.text for case in data.texts]}
     for target, (folder, scenes) in copies.items():
-        (work / target).mkdir(parents=True, exist_ok=True)
-        chosen = [files[folder, scene.name] for scene in scenes]
-        requests[target] = [f"{target}/{file.name.name}" for file in chosen]
-        for name, file in zip(requests[target], chosen, strict=True):
-            (work / name).write_bytes(file.read_bytes())
+        paths = copied([files[folder, scene.name] for scene in scenes], work / target)
+        requests[target] = [f"{target}/{path.name}" for path in paths]
 
     command("train", "scene-paper", "--dataset=siftflow", "--out", work / "scenes.model")
     for _ in range(2):

@@ -35,7 +35,7 @@ def test_one_bad_file_does_not_lose_the_others(cli, model_path, tmp_path):
     bitmap().save(tmp_path / "b\x1b[2J.png")
     result = cli("recognize", ".", "--model", model_path)
     assert result.exit_code == 1
-    assert "a.png: is not a picture" in result.stderr
+    assert "a.png: is damaged, or is not a picture" in result.stderr
     assert result.stdout.startswith("b\\x1b[2J.png: house (")
 
 
@@ -76,6 +76,20 @@ def test_help_and_plugins_import_nothing_heavy(argument):
 def test_kernels_compile_where_no_cache_can_be_written():
     code = "from sketchseek import kernel; print(kernel(lambda x: x + 1)(1))"
     assert python("-c", code) == "2\n"  # code with no file has no cache folder
+
+
+def test_compiling_is_announced_only_the_first_time(tmp_path):
+    code = """
+import sys
+from sketchseek.runtime.compiled import kernel
+from sketchseek.runtime.progress import show_progress
+sys.stderr = sys.stdout
+@kernel
+def double(x): return 2 * x
+with show_progress(): double(1), double(1.5)
+"""
+    (tmp_path / "a.py").write_text(code)
+    assert [python(tmp_path / "a.py").count("Compiling") for _ in range(2)] == [1, 0]
 
 
 def test_a_cached_kernel_follows_edits_to_what_it_imports(tmp_path):

@@ -166,3 +166,11 @@ def test_vector_exp_is_accurate():
 @given(arrays(np.float32, st.integers(1, 99), elements=st.floats(-1e6, 1e6, width=32)))
 def test_vector_argmax_matches_numpy(values):
     assert first_largest(values) == values.argmax()
+
+
+def test_vectors_past_the_memory_limit_are_the_same(recognizer, doodles, monkeypatch):
+    in_memory = recognizer.encode(doodles.sketches)
+    monkeypatch.setattr("sketchseek.recognition.encoder._MOST_IN_MEMORY", 0)
+    mapped = recognizer.encode(doodles.sketches)
+    assert isinstance(mapped.base, np.memmap)
+    np.testing.assert_array_equal(mapped, in_memory)

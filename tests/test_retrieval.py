@@ -179,3 +179,14 @@ def test_validation_never_touches_the_test_photos():
     own = {"train": np.arange(100), "database": np.arange(100, 150), "queries": np.arange(150, 160)}
     roles = RetrievalProtocol(validation=True).split(own).roles
     assert sorted(np.concatenate(list(roles.values()))) == list(range(100))
+
+
+@pytest.mark.parametrize("pipeline", ["scene-paper", "scene-gist"])
+def test_a_large_training_set_is_sampled_for_the_later_steps(pipeline, scenes, monkeypatch):
+    monkeypatch.setattr("sketchseek.data.scenes._SAMPLE_SIZE", 60)
+    settings = SMALL_FORESTS if pipeline == "scene-paper" else {}
+    model = sketchseek.train(pipeline, scenes, settings=settings)
+    seen = model.see_scenes(scenes.database[:50])
+    photos = Collection.of(model.entries(seen))
+    firsts = [ids[0] for ids, _ in model.rank(model.image_queries(seen), photos, 1)]
+    assert np.mean(np.equal(firsts, range(50))) > 0.9

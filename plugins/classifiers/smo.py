@@ -20,8 +20,8 @@ from sketchseek import Array, kernel, parallel_map, progress
 from ..numerics import first_largest, largest
 from .gram import Gram
 
-_MAX_WORKING_SET = 2048
-_FIRST_WORKING_SET = 384
+_MAX_WORKING_SET = 6144
+_FIRST_WORKING_SET, _GUIDES = 384, 80
 _MAX_ROUNDS = 10_000
 _FAR = np.float32(1e30)
 
@@ -32,7 +32,8 @@ def solve(gram: Gram, signs: Array, C: float, tol: float) -> tuple[sparse.csr_ar
     residual = signs.astype(np.float64)
     bias = np.zeros(len(signs))
     # The negatives most like the positives are the best first guess at the support vectors.
-    likeness = gram.times(sparse.csr_array(signs > 0, dtype=np.float32))
+    guides = (signs > 0) & (np.cumsum(signs > 0, axis=1, dtype=np.int32) <= _GUIDES)
+    likeness = gram.times(sparse.csr_array(guides, dtype=np.float32))
 
     def step(problem: int) -> tuple[Array, Array] | None:
         y, own = signs[problem], beta[problem]

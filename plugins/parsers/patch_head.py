@@ -79,7 +79,9 @@ class PatchHead(Pretrained, ImageConverter):
         self.__dict__.pop("_heads", None)
         self.weights_ = load_backbone(self.checkpoint, self.place).fingerprint
         self.vocabulary_, scenes = examples.vocabulary, examples.scenes
-        shown = np.random.default_rng(self.random_state).permutation(len(scenes))[: self.photos]
+        # The sampled photos come first, since their patches are needed in any case.
+        order = np.random.default_rng(self.random_state).permutation(len(scenes))
+        shown = order[np.argsort(~np.isin(order, examples.sampled), kind="stable")][: self.photos]
         grids = parallel_map(
             lambda n: self._grid(scenes[n].photo()), shown, label="Reading patches"
         )
@@ -106,7 +108,7 @@ class PatchHead(Pretrained, ImageConverter):
                 return self.convert(photo)[0]
             return self._layout(photo, grids[place], [self._heads[place % len(self._heads)]])
 
-        return parallel_map(held_out, range(len(scenes)), label="Segmenting the training photos")
+        return parallel_map(held_out, examples.sampled, label="Segmenting the training photos")
 
     def _train(self, grids: Sequence["Tensor"], truths: Sequence[Array], objects: int) -> list[Any]:
         from ..deep.head import train_head

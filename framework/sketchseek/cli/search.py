@@ -1,7 +1,7 @@
 """``sketchseek search``."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,19 +63,19 @@ def search(
         raise click.UsageError("--by-shape is for --sketch")
     requests = list(read_requests(queries)) if queries else []
     photos = sketchseek.PhotoIndex(index_path, recognizer)
-    if queries:
-        groups = (
-            photos.search_many(requests[batch], **options)
-            for batch in sketchseek.batches(len(requests), _QUERIES_AT_ONCE)
-        )
-        answers = (answer for group in groups for answer in group)
-    else:
-        only = photos.search(
-            " ".join(text) or None, image=image, layout=layout, sketch=sketch, **options
-        )
-        answers = (answer for answer in [only])
+
+    def answers() -> Iterator["Answer"]:
+        for batch in sketchseek.batches(len(requests) if queries else 1, _QUERIES_AT_ONCE):
+            with sketchseek.show_progress():
+                if queries:
+                    found = photos.search_many(requests[batch], **options)
+                else:
+                    forms = {"image": image, "layout": layout, "sketch": sketch}
+                    found = [photos.search(" ".join(text) or None, **forms, **options)]
+            yield from found
+
     kept, failures = [], 0
-    for answer in answers:
+    for answer in answers():
         for message in (*answer.notes, *filter(None, [answer.error])):
             shared.say(f"{answer.query}: {message}")
         if as_json:

@@ -48,13 +48,15 @@ class ImageConverter(Converter):
         return ()
 
     def fit_convert(self, examples: Examples) -> list[Layout]:
-        """Fit, and give the layout of each training photo.
+        """Fit, and give the layout of each photo in ``examples.sample()``.
 
         Later steps learn from these what the errors look like, so they should be held-out
         predictions where that is possible.
         """
         self.fit(examples)
-        return parallel_map(lambda s: self.convert(s.photo())[0].compact(), examples.scenes)
+        return parallel_map(
+            lambda s: self.convert(s.photo())[0].compact(), examples.sample().scenes
+        )
 
 
 class TextConverter(Converter):

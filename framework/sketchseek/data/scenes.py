@@ -10,6 +10,8 @@ from sketchseek.data.layout import LAYOUT_SIZE, Layout, coverage
 from sketchseek.data.vocabulary import Vocabulary
 
 VOID = "void"
+# Hashers hold a matrix of every pair of photos, and gain little from more than this.
+_SAMPLE_SIZE = 5000
 
 
 @attrs.frozen(eq=False)
@@ -88,3 +90,14 @@ class Examples:
     scenes: Sequence[Scene]
     layouts: Sequence[Layout]
     imagined: Sequence[Layout] = ()
+
+    @property
+    def sampled(self) -> Array:
+        """The positions of the photos that the steps after the converters learn from."""
+        count = len(self.scenes)
+        return np.linspace(0, count - 1, min(count, _SAMPLE_SIZE)).round().astype(int)
+
+    def sample(self) -> "Examples":
+        """Those photos: all of them, or 5,000 evenly spaced."""
+        scenes = [self.scenes[n] for n in self.sampled]
+        return attrs.evolve(self, scenes=scenes, layouts=[self.layouts[n] for n in self.sampled])

@@ -98,7 +98,7 @@ def fit_ranker(spec: PipelineSpec, examples: Examples, photos: Seen, *fits: Fit)
 def fit_reranker(spec: PipelineSpec, examples: Examples, fit: Fit) -> Fit:
     model = Retriever(spec)
     with blas_limits.at_most(1):
-        model.steps["reranker"].fit(examples, layouts_of(fit["saw"]))
+        model.steps["reranker"].fit(examples.sample(), layouts_of(fit["saw"]))
     return {"steps": model.states("reranker")}
 
 

@@ -29,12 +29,12 @@ def fit_image(model: "Retriever", examples: Examples) -> Seen:
     if "image" in model.steps:
         return model.as_seen(model.steps["image"].fit_convert(examples))
     model.encoder.fit(Photos(examples.scenes))
-    return model.see_scenes(examples.scenes)
+    return model.see_scenes(examples.sample().scenes)
 
 
 def fit_layout(model: "Retriever", examples: Examples) -> Seen:
     model.steps["layout"].fit(examples)
-    return model.see_layouts(examples.layouts)
+    return model.see_layouts(examples.sample().layouts)
 
 
 def fit_text(model: "Retriever", examples: Examples) -> Seen:
@@ -46,7 +46,7 @@ def fit_text(model: "Retriever", examples: Examples) -> Seen:
         layouts = [one for text in texts for one in converter.convert(text, pairing.layouts)]
         return np.asarray(model.vectors(layouts or [truth]).mean(axis=0))
 
-    vectors = parallel_map(imagine, range(len(examples.layouts)), label="Pairing photos with text")
+    vectors = parallel_map(imagine, examples.sampled.tolist(), label="Pairing photos with text")
     return Seen(np.stack(vectors), None)
 
 
@@ -63,7 +63,7 @@ def fit_hasher(model: "Retriever", examples: Examples, seen: Mapping[str, Seen])
 
 
 def fit_ranker(model: "Retriever", examples: Examples, photos: Seen) -> None:
-    areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.layouts)
+    areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.sample().layouts)
     masks = model.steps["semantic"].masks(photos.vectors, model.coded)
     model.steps["search"].fit(model.codes(photos), masks, np.array(areas) >= PRESENT_AREA)
 
@@ -79,4 +79,4 @@ def fit_all(model: "Retriever", data: SceneSet) -> None:
         if model.decodes_text:
             fit_ranker(model, examples, photos)
         if reranker := model.steps.get("reranker"):
-            reranker.fit(examples, photos.layouts)
+            reranker.fit(examples.sample(), photos.layouts)

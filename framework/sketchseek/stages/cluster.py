@@ -1,8 +1,10 @@
 """Send calls to the workers of a Dask cluster."""
 
+import asyncio
 import pickle
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -67,6 +69,15 @@ def _missing(paths: Sequence[Path]) -> list[Path]:
     return [path for path in paths if not path.exists()]
 
 
+async def _greet(address: str) -> None:
+    """A client waits for ever on a port that listens and is no scheduler, such as a dashboard's."""
+    import distributed
+
+    security = distributed.Security().get_connection_args("client")
+    greeting = distributed.comm.connect(address, _WAIT_SECONDS / 4, **security)
+    (await asyncio.wait_for(greeting, _WAIT_SECONDS / 3)).abort()
+
+
 @contextmanager
 def connect(scheduler: str | None, jobs: int | None) -> Iterator[Cluster | None]:
     """``scheduler`` is an address, ``"local"`` for processes on this machine, or None."""
@@ -82,13 +93,16 @@ def connect(scheduler: str | None, jobs: int | None) -> Iterator[Cluster | None]
                 options = {"threads_per_worker": 1, "dashboard_address": None, "memory_limit": 0}
                 client = distributed.Client(n_workers=jobs or thread_count(), **options)
             else:
+                with ThreadPoolExecutor(1) as apart:  # a notebook's thread has a loop running
+                    apart.submit(asyncio.run, _greet(scheduler)).result()
                 client = distributed.Client(scheduler, timeout=_WAIT_SECONDS / 3)
             stack.enter_context(client)
             client.wait_for_workers(1, _WAIT_SECONDS)
             versions = client.run(core_digest)
         except (OSError, ValueError, ImportError) as error:
             raise ClusterError(
-                f"{scheduler}: found no Dask scheduler with a worker that has sketchseek: {error}"
+                f"{scheduler}: found no Dask scheduler with a worker that has sketchseek: "
+                f"{str(error) or 'no answer'}"
             ) from error
         for worker, theirs in versions.items():
             if theirs != core_digest():

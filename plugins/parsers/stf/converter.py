@@ -81,9 +81,12 @@ class SemanticTextonForest(ImageConverter):
     def fit_convert(self, examples: Examples) -> list[Layout]:
         self.check_params()
         scenes, cells = examples.scenes, self.size // CELL
-        pictures = np.stack(
-            parallel_map(lambda scene: self._square(scene.photo()), scenes, label="Reading photos")
-        )
+        pictures = np.empty((len(scenes), self.size, self.size, 3), np.uint8)
+
+        def read(number: int) -> None:
+            pictures[number] = self._square(scenes[number].photo())
+
+        parallel_map(read, range(len(scenes)), label="Reading photos")
 
         def truth(layout: Layout) -> tuple[Array, Array]:
             resized = attrs.evolve(layout, masks=coverage(layout.masks, cells))
@@ -92,16 +95,17 @@ class SemanticTextonForest(ImageConverter):
         labels, masks = map(np.stack, zip(*parallel_map(truth, examples.layouts), strict=True))
         self.vocabulary_ = examples.vocabulary
         classes = len(examples.vocabulary.objects) + 1
-        segmenter, objects = Segmenter.fit(pictures, labels, classes, self)
+        segmenter, objects = Segmenter.fit(pictures, labels, classes, self, examples.sampled)
         self.segmenters_, held_out = [segmenter], [objects]
         self.combinations_ = np.zeros((0, 0), np.float32)
         if examples.vocabulary.attributes:
             self.combinations_, labels = _as_classes(masks)
-            segmenter, attributes = Segmenter.fit(pictures, labels, len(self.combinations_), self)
+            classes = len(self.combinations_)
+            segmenter, attributes = Segmenter.fit(pictures, labels, classes, self, examples.sampled)
             self.segmenters_.append(segmenter)
             held_out.append(attributes)
-        rows = zip(pictures, *held_out, strict=True)
-        return parallel_map(lambda row: self._layout(row[0], row[1:]), rows)
+        rows = zip(examples.sampled, *held_out, strict=True)
+        return parallel_map(lambda row: self._layout(pictures[row[0]], row[1:]), rows)
 
     def convert(self, query: Array) -> list[Layout]:
         picture = self._square(query)

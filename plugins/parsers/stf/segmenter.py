@@ -40,9 +40,14 @@ class Segmenter:
 
     @classmethod
     def fit(
-        cls, pictures: Array, labels: Array, classes: int, settings: "SemanticTextonForest"
+        cls,
+        pictures: Array,
+        labels: Array,
+        classes: int,
+        settings: "SemanticTextonForest",
+        sampled: Array,
     ) -> tuple[Self, list[Array]]:
-        """The segmenter, and what it says of each picture through the trees that never saw it."""
+        """The segmenter, and what the trees that never saw a sampled picture say of it."""
         seed, every = settings.random_state, -(-len(pictures) // _TEXTON_PICTURES)
         textons = TextonForest.fit(
             pictures[::every],
@@ -72,8 +77,8 @@ class Segmenter:
                 np.float16
             )
 
-        results = parallel_map(held_out, range(len(pictures)), label="Segmenting training photos")
-        histograms, votes = zip(*results, strict=True)
+        results = parallel_map(held_out, sampled, label="Segmenting training photos")
+        (histograms, votes), labels = zip(*results, strict=True), labels[sampled]
         prior, priors = ImagePrior.fit(histograms, labels, classes)
         blend = _fit_blend(votes, priors, labels, np.random.default_rng(seed))
         blend[3:] -= settings.balance * np.log(np.bincount(labels.ravel(), minlength=classes) + 1)

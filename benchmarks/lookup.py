@@ -1,0 +1,37 @@
+"""Exact search of 32-byte product codes, against faiss's IndexPQ with the same tables."""
+
+from functools import partial
+
+import faiss
+import numpy as np
+
+from benchmarks.harness import compare, main, timed
+from sketchseek.codes.lookup import LookupIndex, byte_blocks
+from sketchseek.codes.planes import to_flags
+
+BYTES, LENGTH = 32, 128
+
+
+def compare_at(count: int) -> None:
+    rng = np.random.default_rng(0)
+    # Principal components fall off, as those of semantic vectors do.
+    spreads = np.float32(np.arange(1, LENGTH + 1) ** -0.5)
+    peer = faiss.IndexPQ(LENGTH, BYTES, 8)
+    peer.train(rng.standard_normal((10_000, LENGTH), np.float32) * spreads)
+    codes = rng.integers(256, size=(count, BYTES), dtype=np.uint8)
+    peer.add_sa_codes(codes)
+    centres = faiss.vector_to_array(peer.pq.centroids).reshape(BYTES, 256, -1)
+    ours = LookupIndex(byte_blocks(codes), to_flags(np.ones(count, np.bool_)))
+
+    def search(queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        return ours.search(((queries.reshape(-1, BYTES, 1, 4) - centres) ** 2).sum(axis=3), k)
+
+    for size, k in ((1, 10), (1, 2000), (25, 10), (25, 2000)):
+        queries = rng.standard_normal((size, LENGTH), np.float32) * spreads
+        mine, theirs = (timed(partial(call, queries, k), 5) for call in (search, peer.search))
+        np.testing.assert_allclose(mine.result[0], theirs.result[0], rtol=1e-4)
+        compare(f"{count:,} codes, {size} queries, k = {k}", mine, {"faiss IndexPQ": theirs})
+
+
+if __name__ == "__main__":
+    main({"1M": partial(compare_at, 1_000_000)})

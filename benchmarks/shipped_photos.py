@@ -1,0 +1,90 @@
+"""Index SIFT Flow's database and the COCO sample with a shipped model, and write contact sheets."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+import sketchseek
+from benchmarks.harness import coco_photos, database_photos
+
+OUTDOOR = (
+    "a red car", "a white car on a road", "a yellow car", "a blue car", "three cars",
+    "a bus", "a truck on a road", "two people", "a boat on the sea", "a bicycle",
+    "a traffic light", "a white building", "green trees", "an orange sky above the sea",
+    "white mountains under a blue sky", "a tree left of a building", "a tree right of a building",
+    "a car left of a person", "mountains above a field", "a red car to the left of a white car",
+)  # fmt: skip
+EVERYDAY = (
+    "a person on a bicycle", "two people", "a cat", "a white toilet", "a toilet left of a sink",
+    "a toilet right of a sink", "a person next to an oven", "three bottles", "a red motorcycle",
+    "a person on a skateboard",
+)  # fmt: skip
+PAIRS = (("tree", "building"), ("car", "building"), ("person", "car"), ("mountain", "sea"))
+SCENERY = ("sea", "mountain", "sky", "field", "river", "sand")
+
+
+def indexed(folder: Path, model: str) -> sketchseek.PhotoIndex:
+    path = folder.with_name(f"{folder.name}-{model}")
+    sketchseek.index(folder, index=path, model=model)
+    return sketchseek.PhotoIndex(path)
+
+
+def write_sheet(index: sketchseek.PhotoIndex, texts: tuple[str, ...]) -> None:
+    answers = index.search_many(({"text": text} for text in texts), top=5)
+    sketchseek.write_contact_sheet(answers, index.path.with_suffix(".html"))
+
+
+def labelled_queries(index: sketchseek.PhotoIndex) -> None:
+    cases = sketchseek.create("dataset", "siftflow").load().texts
+    answers = index.search_many({"text": case.text} for case in cases)
+    right = [
+        Path(hit.path).stem in case.relevant
+        for case, answer in zip(cases, answers, strict=True)
+        for hit in answer.results
+    ]
+    print(f"Precision@10 on SIFT Flow's {len(cases)} text queries: {np.mean(right):.3f}")
+
+
+def mirroring(plain: sketchseek.PhotoIndex, mirrored: sketchseek.PhotoIndex) -> None:
+    def best(index: sketchseek.PhotoIndex, text: str) -> set[str]:
+        return {Path(hit.path).stem for hit in index.search(text).results}
+
+    print("Of the best ten for 'A left of B', the mirrored photos give this many for:")
+    for first, second in PAIRS:
+        wanted = best(plain, f"{first} left of {second}")
+        counts = [
+            len(wanted & best(mirrored, f"{first} {s} of {second}")) for s in ("right", "left")
+        ]
+        print(f"  {first}, {second}: 'right of' {counts[0]}, 'left of' {counts[1]}")
+
+
+def scenery_in(index: sketchseek.PhotoIndex) -> None:
+    for name in SCENERY:
+        hits = [hit for hit in index.search(name, top=len(index)).results if not hit.partial]
+        print(f"COCO photos said to hold {name}: {[Path(hit.path).stem for hit in hits]}")
+
+
+def main(out: Path, model: str) -> None:
+    coco_photos(out / "coco")
+    everyday = indexed(out / "coco", model)
+    write_sheet(everyday, EVERYDAY)
+    scenery_in(everyday)
+    photos = database_photos(out / "siftflow")
+    outdoor = indexed(out / "siftflow", model)
+    write_sheet(outdoor, OUTDOOR)
+    labelled_queries(outdoor)
+    (out / "mirrored").mkdir(exist_ok=True)
+    for photo in photos:
+        if not (target := out / "mirrored" / f"{photo.stem}.png").exists():
+            ImageOps.mirror(Image.open(photo)).save(target, compress_level=1)
+    mirroring(outdoor, indexed(out / "mirrored", model))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="a folder for the photos, indexes and sheets")
+    parser.add_argument("--model", default="scene-everyday")
+    with sketchseek.show_progress():
+        main(**vars(parser.parse_args()))
