@@ -4,7 +4,7 @@ pipelines:
   mine:
     extends: sketch-paper
     quantizer: {words: 200, samples: 100_000}
-    classifier: sklearn.svm.LinearSVC
+    classifier: sklearn.svm.LinearSVC      # one line swaps a component
 
 experiments:
   mine:

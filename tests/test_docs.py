@@ -1,7 +1,15 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+
+import sketchseek
+from sketchseek.cli import main
+from sketchseek.components.discovery import catalog
+from sketchseek.config.registry import Registry
+from sketchseek.experiments.plan import plan
+from tests.conftest import SMALL
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -11,36 +19,61 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
 
 
+def commands(text):
+    lines = re.findall(r"(?:^|`)sketchseek ([a-z-]+ [^`\n]+)", text, re.M)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_have_the_options_and_experiments_that_they_name(page):
+    for name, *arguments in commands(page.read_text("utf-8")):
+        if "--plugin" not in arguments:
+            given = main.commands[name].make_context(name, arguments).params
+            if name == "run" and not given["registry"] and given["experiment"] != "my-hash":
+                assert plan(given["experiment"], Registry(None), given["settings"]).parts
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for code in blocks("python.md", "python")[:-1]:
+    for code in blocks("python.md", "python"):
         exec(code, {})
     assert "star [" in capsys.readouterr().out
 
 
-def test_the_example_plugin_works(install, cli):
-    install("my_plugin", blocks("python.md", "python")[-1])
-    result = cli(
-        "run", "quickstart-sketches", "--set=pipelines=sketch-pixels", "--set=classifier=centroid"
-    )
-    assert float(result.stdout.splitlines()[-1].split()[1]) > 0.4
+def test_the_tutorial_works(cli, tmp_path, request):
+    request.addfinalizer(catalog.cache_clear)
+    plugin, test = blocks("plugins.md", "python")
+    (tmp_path / "centroid.py").write_text(plugin)
+    (tmp_path / "centroid.yaml").write_text(blocks("plugins.md", "yaml")[0])
+    exec(test, {})
+    assert cli(*commands(blocks("plugins.md", "sh")[-1])[0]).exit_code == 0
+    assert sketchseek.Results.load("results/centroid").value("mine", "accuracy") > 0.4
+
+
+def test_the_workbench_example_runs(cli):
+    small = [f"--set={key}={value}" for key, value in (SMALL | {"dataset.per_class": 6}).items()]
+    for command in commands(blocks("workbench.md", "sh")[0]):
+        assert cli(*command, *(small if command[0] == "run" else [])).exit_code == 0
 
 
 def test_the_example_registry_runs(cli):
-    result = cli(
-        "run",
-        "mine",
-        "--registry",
-        ROOT / "examples/registry.yaml",
-        "--set=quantizer=hard",
-        "--set=quantizer.words=20",
-        "--set=quantizer.samples=5000",
-        "--set=dataset.per_class=6",
-    )
+    registry = ROOT / "examples/registry.yaml"
+    small = [
+        "quantizer=hard",
+        "quantizer.words=20",
+        "quantizer.samples=5000",
+        "dataset.per_class=6",
+    ]
+    result = cli("run", "mine", "--registry", registry, *(f"--set={one}" for one in small))
     assert "accuracy by classifier.C" in result.stdout
+    assert blocks("registry.md", "yaml")[0] in registry.read_text("utf-8")

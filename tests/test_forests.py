@@ -78,7 +78,9 @@ def test_level_two_counts_textons_and_priors_in_rectangles(segmenter, picture):
             for dy, dx in product((-1, 0, 1), repeat=2)
             if ((y + dy) % 2, (x + dx) % 2) == turn
         ]
-        np.testing.assert_allclose(fast[y, x], np.sum(expected, axis=0) / 8, atol=1e-5)
+        np.testing.assert_allclose(
+            fast[y, x], np.sum(expected, axis=0) / np.sum(expected), atol=1e-5
+        )
 
 
 def test_a_split_has_the_highest_information_gain():

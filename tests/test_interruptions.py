@@ -62,7 +62,7 @@ def test_an_interrupted_train_leaves_the_earlier_model(model_path, tmp_path):
     ends = suffer(job, tmp_path, 100_000)
     assert [status for status, _ in ends.values()] == [1, -signal.SIGKILL, 1]
     assert "Aborted" in ends["SIGINT"][1]
-    assert "File too large: 'my.model'" in ends["full"][1]
+    assert "my.model: cannot be written: File too large" in ends["full"][1]
     for fault, (_, messages) in ends.items():
         assert "Traceback" not in messages
         assert (tmp_path / fault / "my.model").read_bytes() == model_path.read_bytes()

@@ -160,6 +160,6 @@ def test_a_failed_write_leaves_the_earlier_model(recognizer, tmp_path, monkeypat
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(np.lib.format, "write_array", full_disk)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(ModelError, match="m: cannot be written: No space"):
         recognizer.save(tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]

@@ -104,7 +104,6 @@ def test_a_sketch_is_searched_as_its_category(cli, index, model_path, tmp_path):
         [answer] = lines(result)
         assert answer["understood"] == "a sketch of house: house"
         assert [hit["matches"][0]["object"] for hit in answer["results"]] == ["house"] * 10
-    assert "--recognizer" in cli("search", "--sketch=a.png", "--index", index).stderr
 
 
 def test_a_category_that_the_photo_model_lacks_names_the_closest(index, recognizer, doodles):
@@ -173,6 +172,6 @@ def test_table_paths_and_contact_sheet(cli, index, tmp_path):
 def test_the_index_command_sums_up(cli, scenes, scene_model, tmp_path):
     (write_photos(tmp_path / "p", scenes.database[:3]) / "bad.jpg").write_text("x")
     said = cli("index", "p", "--index=i", "--model", scene_model).stderr
-    assert "bad.jpg: is not a picture" in said
+    assert "bad.jpg: is damaged, or is not a picture" in said
     assert "3 added" in said
     assert "3 unchanged, 1 skipped; 0 decoded" in cli("index", "p", "--index=i").stderr

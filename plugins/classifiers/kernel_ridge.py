@@ -29,7 +29,7 @@ class KernelRidge(CalibratedClassifier):
         The penalty.
     """
 
-    precisions = (np.float32,)
+    precisions = (np.float32, np.float64)
 
     gamma: Positive = 0.5
     alpha: Positive = 0.03
@@ -51,7 +51,7 @@ class KernelRidge(CalibratedClassifier):
         return self
 
     def _scaled(self, X: Array) -> Array:
-        return np.asarray((X - self.origin_) * self.scale_, np.float32)
+        return np.asarray((X - self.origin_) * self.scale_)
 
     def _solve(self, points: Array, y: Array) -> None:
         if len(points) > MAX_EXAMPLES:
@@ -60,7 +60,7 @@ class KernelRidge(CalibratedClassifier):
                 "use the classifier `ridge`"
             )
         order, sizes = shuffled(len(points)), np.bincount(y)
-        self.points_, self.labels_ = points, y = points[order], y[order]
+        self.points_, self.labels_ = points, y = points[order].astype(np.float32), y[order]
         self.halves_ = halves = _halves(points)
         shares = (sizes / np.median(sizes[y])).astype(np.float32)
         targets = indicators(y, len(sizes)) * np.minimum(shares, 1) ** -_FEW_SHOT_BOOST

@@ -26,7 +26,7 @@ class Ridge(CalibratedClassifier):
         The penalty, in units of the total variance of the training vectors.
     """
 
-    precisions = (np.float32, np.float16)
+    precisions = (np.float32, np.float16, np.float64)
 
     alpha: Positive = 0.3
 

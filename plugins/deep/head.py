@@ -46,11 +46,16 @@ class Head:
         state = state + linear("photo", functional.gelu(state).mean((1, 2), keepdim=True))
         for reach in _REACHES:
             own = torch.layer_norm(state, state.shape[-1:])
-            around = functional.avg_pool2d(own.permute(0, 3, 1, 2), reach, 1, reach // 2)
-            both = torch.cat([own, around.permute(0, 2, 3, 1)], -1)
+            both = torch.cat([own, _surroundings(own, reach)], -1)
             state = state + linear(f"down{reach}", functional.gelu(linear(f"up{reach}", both)))
         out = linear("out", functional.gelu(state)).reshape(*grids.shape[:3], CELLS**2, -1).float()
         return out[..., : self.objects + 1], out[..., self.objects + 1 :]
+
+
+def _surroundings(grids: torch.Tensor, reach: int) -> torch.Tensor:
+    """``avg_pool2d`` of square grids as two products, whose gradient is far quicker on a CPU."""
+    band = grids.new_ones(grids.shape[1:3]).triu(-(reach // 2)).tril(reach // 2)
+    return band @ (band @ grids.flatten(2)).view_as(grids) / reach**2
 
 
 def chances(heads: Sequence[Head], grid: torch.Tensor) -> Array:

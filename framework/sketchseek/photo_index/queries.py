@@ -115,7 +115,7 @@ def category_query(model: Retriever, category: str, sketch: Sketch | None = None
 def as_object(model: Retriever, category: str) -> TextQuery | None:
     """A query for the object that a category of sketches is, if the model has one."""
     try:
-        text = model.parse(category.partition("(")[0])
+        text = model.parse(category)
     except InputError:
         return None
     return TextQuery(text.things[:1]) if len(set(text.things)) == 1 else None

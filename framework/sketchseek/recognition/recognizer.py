@@ -106,7 +106,9 @@ class Recognizer(Model):
         else:
             scores = 1.0 * (classifier.predict(vectors)[:, None] == classifier.classes_)
         if scores.shape != (len(vectors), len(classifier.classes_)) or np.isnan(scores).any():
-            raise PluginError(f"{classifier!r} must give one score for each sketch and category")
+            raise PluginError(
+                f"{classifier!r} must give a score, not NaN, for each sketch and category"
+            )
         return scores
 
     def recognize(self, *inputs: SketchLike, top: int = 5) -> list[Recognition]:

@@ -42,7 +42,7 @@ class Entries:
 
 
 def as_doubts(holdings: Array) -> Array:
-    steps = -_DOUBT_STEPS * np.log(np.clip(holdings, 1e-9, 1))
+    steps = -_DOUBT_STEPS * np.log(np.clip(holdings, 1e-9, 1, dtype=np.float64))
     return np.asarray(np.minimum(np.rint(steps), 255), np.uint8)
 
 

@@ -40,7 +40,8 @@ class ArchiveFormat:
         parts[_MANIFEST] = json.dumps(manifest, indent=1).encode()
         size = sum(200 + (len(p) if isinstance(p, bytes) else p.nbytes) for p in parts.values())
         deflate = self.deflate and size < _MAX_DEFLATED_BYTES
-        with zipfile.ZipFile(file, "w") as archive:
+        archive = zipfile.ZipFile(file, "w")
+        try:
             for name, part in parts.items():
                 # A bare ZipInfo has a fixed date, so the same content gives the same bytes.
                 info = zipfile.ZipInfo(name)
@@ -50,6 +51,9 @@ class ArchiveFormat:
                         member.write(part)
                     else:
                         np.lib.format.write_array(member, part, allow_pickle=False)
+            archive.close()
+        finally:
+            archive.fp = None  # closing a half-written zip can fail, which would hide the cause
 
     def read(self, path: Path, *, with_state: bool = True) -> dict[str, Any]:
         """The header, and the state under ``"state"``."""
