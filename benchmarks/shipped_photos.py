@@ -1,6 +1,7 @@
 """Index SIFT Flow's database and the COCO sample with a shipped model, and write contact sheets."""
 
 import argparse
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -47,17 +48,23 @@ def labelled_queries(index: sketchseek.PhotoIndex) -> None:
     print(f"Precision@10 on SIFT Flow's {len(cases)} text queries: {np.mean(right):.3f}")
 
 
-def mirroring(plain: sketchseek.PhotoIndex, mirrored: sketchseek.PhotoIndex) -> None:
-    def best(index: sketchseek.PhotoIndex, text: str) -> set[str]:
-        return {Path(hit.path).stem for hit in index.search(text).results}
+def mirroring(plain: sketchseek.PhotoIndex, folder: Path, model: str) -> None:
+    """Mirrors the best 25 photos of each query, for left and for right."""
 
-    print("Of the best ten for 'A left of B', the mirrored photos give this many for:")
-    for first, second in PAIRS:
-        wanted = best(plain, f"{first} left of {second}")
-        counts = [
-            len(wanted & best(mirrored, f"{first} {s} of {second}")) for s in ("right", "left")
-        ]
-        print(f"  {first}, {second}: 'right of' {counts[0]}, 'left of' {counts[1]}")
+    def best(index: sketchseek.PhotoIndex, pair: tuple[str, str], side: str, top: int = 10):
+        hits = index.search(f" {side} of ".join(pair), top=top).results
+        return {Path(hit.path).stem: hit.path for hit in hits}
+
+    folder.mkdir(exist_ok=True)
+    for pair, side in product(PAIRS, ("left", "right")):
+        for name, path in best(plain, pair, side, 25).items():
+            ImageOps.mirror(Image.open(path)).save(folder / f"{name}.png", compress_level=1)
+    mirrored = indexed(folder, model)
+    print("Of the best ten for 'A left of B', so many are among the mirrored photos' best ten for:")
+    for pair in PAIRS:
+        wanted = best(plain, pair, "left").keys()
+        right, left = (len(wanted & best(mirrored, pair, side)) for side in ("right", "left"))
+        print(f"  {pair}: 'right of' {right}, 'left of' {left}")
 
 
 def scenery_in(index: sketchseek.PhotoIndex) -> None:
@@ -71,15 +78,11 @@ def main(out: Path, model: str) -> None:
     everyday = indexed(out / "coco", model)
     write_sheet(everyday, EVERYDAY)
     scenery_in(everyday)
-    photos = database_photos(out / "siftflow")
+    database_photos(out / "siftflow")
     outdoor = indexed(out / "siftflow", model)
     write_sheet(outdoor, OUTDOOR)
     labelled_queries(outdoor)
-    (out / "mirrored").mkdir(exist_ok=True)
-    for photo in photos:
-        if not (target := out / "mirrored" / f"{photo.stem}.png").exists():
-            ImageOps.mirror(Image.open(photo)).save(target, compress_level=1)
-    mirroring(outdoor, indexed(out / "mirrored", model))
+    mirroring(outdoor, out / "mirrored", model)
 
 
 if __name__ == "__main__":

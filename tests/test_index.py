@@ -171,7 +171,7 @@ def test_odd_names_stay_as_they_are(update, photos, tmp_path):
 
 
 def test_what_does_not_belong_is_refused_with_the_way_forward(update, scenes, photos, tmp_path):
-    with pytest.raises(sketchseek.ModelError, match="sketchseek train.*scene-outdoor"):
+    with pytest.raises(sketchseek.ModelError, match=r"sketchseek train.*scene-outdoor"):
         update(model="no-such")
     with pytest.raises(PhotoIndexError, match="holds other files"):
         update(index="photos")

@@ -190,3 +190,19 @@ def test_a_large_training_set_is_sampled_for_the_later_steps(pipeline, scenes, m
     photos = Collection.of(model.entries(seen))
     firsts = [ids[0] for ids, _ in model.rank(model.image_queries(seen), photos, 1)]
     assert np.mean(np.equal(firsts, range(50))) > 0.9
+
+
+@pytest.mark.parametrize("shortlist", [2000, 30])
+def test_a_small_painted_region_counts_and_the_unpainted_rest_does_not(
+    retriever, entries, scenes, shortlist, monkeypatch
+):
+    monkeypatch.setattr(retriever.steps["search"], "shortlist", shortlist)
+    regions = [
+        {"object": "sky", "box": [0, 0, 1, 0.3]},
+        {"object": "car", "box": [0.1, 0.7, 0.35, 0.85]},
+    ]
+    query = retriever.layout_query(layout_from_regions({"regions": regions}, retriever.vocabulary))
+    [(ids, _)] = retriever.rank([query], Collection.of(entries), 5)
+    for number in ids:
+        truth = scenes.layout(scenes.database[number], retriever.coded, 20)
+        assert truth.masks[truth.vocabulary.objects.index("car"), 14:17, 2:7].mean() > 0.2

@@ -79,7 +79,7 @@ def test_a_kitchen_has_its_objects_and_no_scenery(everyday, coco):
 
 
 def test_mirroring_swaps_left_and_right(everyday, coco):
-    photo = coco[0].photo()
+    photo = coco[111076].photo()
     seen = everyday.see([photo, np.asarray(ImageOps.mirror(Image.fromarray(photo)))])
     photos = Collection.of(everyday.entries(seen), everyday.distance)
     texts = [everyday.parse(f"toilet {side} of a sink") for side in ("left", "right")]

@@ -4,6 +4,7 @@ The public names are listed in :mod:`sketchseek.api`. They load on first use, so
 discovery and ``sketchseek --help`` do not wait for numpy, numba and scikit-learn.
 """
 
+import gc
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -13,8 +14,18 @@ if TYPE_CHECKING:
     from sketchseek.api import *  # noqa: F403
 else:
 
+    def _api() -> object:
+        # Importing makes many objects and no garbage, so looking for some is wasted time.
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return import_module("sketchseek.api")
+        finally:
+            if was_enabled:
+                gc.enable()
+
     def __getattr__(name: str) -> object:
-        api = import_module("sketchseek.api")
+        api = _api()
         if name == "__all__":
             return ["hookimpl", *api.__all__]
         if name not in api.__all__:

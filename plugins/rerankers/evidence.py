@@ -7,18 +7,30 @@ import attrs
 import numpy as np
 from scipy.special import expit
 
-from sketchseek import Array, Layout, Regions, find_regions, fit_logistic, parallel_map
+from sketchseek import (
+    PRESENT_AREA,
+    Array,
+    Layout,
+    Regions,
+    find_regions,
+    fit_logistic,
+    parallel_map,
+)
 
 # Below this probability an object gets no region at all.
 _FAINTEST = 0.004
+_CUT = 0.4
+# A region is real if a true one has its centroid this near, since relations go by centroids.
+_NEAR = 0.1
 
 
 @attrs.frozen(eq=False)
 class Evidence:
-    """Logistic models for each object, on the logs of a peak probability and an expected area.
+    """Logistic models for each object, on the log odds of a probability and the log of an area.
 
-    A rare object seldom wins a pixel, so its regions are cut at half of its own peak, and the
-    models say what such a peak is worth.
+    A rare object seldom wins a pixel, so its regions are cut at a share of its own peak, and the
+    models say what such a peak is worth. Presence goes by the probability that the object reaches
+    over the least area that counts, since one sure cell may be a sliver that no one would label.
 
     Attributes
     ----------
@@ -35,16 +47,15 @@ class Evidence:
 
         def observe(number: int) -> tuple[Array, ...]:
             true, (regions, overall) = find_regions(truths[number]), _proposals(predicted[number])
-            centres, boxes = regions.places[:, None, 4:], true.places
-            inside = (boxes[:, :2] - 0.05 <= centres) & (centres <= boxes[:, 2:4] + 0.05)
-            real = (inside.all(axis=2) & (regions.objects[:, None] == true.objects)).any(axis=1)
+            is_near = np.abs(regions.places[:, None, 4:] - true.places[:, 4:]).max(axis=2) < _NEAR
+            real = (is_near & (regions.objects[:, None] == true.objects)).any(axis=1)
             features = _features(regions.peaks, regions.areas)
             return overall, np.isin(np.arange(count), true.objects), regions.objects, features, real
 
         overall, held, *per_region = zip(*parallel_map(observe, range(len(truths))), strict=True)
         objects, features, real = map(np.concatenate, per_region)
         overall_by_object, held_by_object = np.stack(overall, axis=1), np.stack(held, axis=1)
-        start = [1.5, 0.5, 1.0]
+        start = [0.7, 0.5, 0.0]
         presence = [
             fit_logistic(x, y, start)
             for x, y in zip(overall_by_object, held_by_object, strict=True)
@@ -86,13 +97,14 @@ def _detected(instances: Array) -> Regions:
 def _proposals(layout: Layout) -> tuple[Regions, Array]:
     layout = attrs.evolve(layout, masks=layout.masks.astype(np.float32))
     cells = layout.object_masks.reshape(len(layout.object_masks), -1)
-    peaks = cells.max(axis=1)
-    regions = find_regions(layout, np.maximum(peaks / 2, _FAINTEST), min_area=0)
-    return regions, _features(peaks, cells.mean(axis=1))
+    regions = find_regions(layout, np.maximum(_CUT * cells.max(axis=1), _FAINTEST), min_area=0)
+    least = max(int(PRESENT_AREA * cells.shape[1]), 1)
+    return regions, _features(np.partition(cells, -least)[:, -least], cells.mean(axis=1))
 
 
-def _features(peaks: Array, areas: Array) -> Array:
-    return np.column_stack([np.log(peaks + 1e-3), np.log(areas / 0.01 + 1e-3)])
+def _features(chances: Array, areas: Array) -> Array:
+    odds = (chances + 1e-3) / (1.01 - np.minimum(chances, 1))
+    return np.log(np.column_stack([odds, areas / 0.01 + 1e-3]))
 
 
 def _logistic(weights: Array, features: Array) -> Array:

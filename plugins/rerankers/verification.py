@@ -7,6 +7,7 @@ import attrs
 import numpy as np
 
 from sketchseek import (
+    PRESENT_AREA,
     Array,
     Examples,
     Explanation,
@@ -25,12 +26,13 @@ from sketchseek import (
 
 from .assignment import ABSENT, assign
 from .evidence import Evidence
-from .record import MAP_SIDE, coarse, compare_maps, confidences_of, pack, shares_of, unpack
+from .record import MAP_SIDE, REGIONS, coarse, compare_maps, confidences_of, pack, shares_of, unpack
 
 # A region has an attribute fully from this share on: a red car also has windows and wheels.
 _FULL_SHARE = 0.45
 _WRONG_ATTRIBUTE = 0.02
 _MAX_READINGS = 16
+_LEAST_PAINTED = 0.001
 # From these on, an explanation calls a region found and an attribute shown.
 _LIKELY, _SHOWS = 0.35, 0.4
 
@@ -40,8 +42,8 @@ class Verification(Reranker):
     """Checks objects, counts, attributes and relations on segmented regions (Siddiquie 2014, 4.4).
 
     For text, a score is the geometric mean over the query's things of the best product of region
-    confidences, attribute shares and relation margins. For an image or a layout, it falls with the
-    squared distance between coarse maps.
+    confidences, attribute shares and relation margins. For an image or a label map, it falls with
+    the squared distance between coarse maps. Painted regions are each looked for in their place.
 
     Parameters
     ----------
@@ -67,6 +69,8 @@ class Verification(Reranker):
         if isinstance(query, TextQuery):
             return np.asarray(self._assign(query, photos["regions"])[0] ** (1 / len(query.things)))
         wanted = coarse(query.masks[: self.mapped_])
+        if query.is_partial:
+            return self._score_painted(query, wanted, photos)
         product, energy, mass = compare_maps(photos["maps"], wanted)
         own = np.sum(wanted**2) / MAP_SIDE**2
         distances = np.maximum(own - 2 * product + energy + self.caution * (mass - energy), 0)
@@ -77,6 +81,15 @@ class Verification(Reranker):
                 if thing.attributes:
                     scores *= np.maximum(fits.max(axis=1), ABSENT) ** 0.5
         return np.asarray(scores)
+
+    def _score_painted(self, query: Layout, wanted: Array, photos: Array) -> Array:
+        """Each region counts the same whatever its size, and the rest of the photo not at all."""
+        areas = wanted.mean(axis=1, keepdims=True)
+        weights = wanted / (np.maximum(areas, 1e-9) * max(np.count_nonzero(areas), 1))
+        covered = np.minimum(compare_maps(photos["maps"], weights.astype(np.float32))[0], 1)
+        fits = [own.max(axis=1) for _, own in self._placed(query, photos["regions"])]
+        found = np.exp(np.log(np.maximum(fits, ABSENT)).mean(axis=0)) if fits else 1
+        return np.asarray(found * (1 + 2 * covered) / 3)
 
     def explain(self, query: TextQuery | Layout, records: Array) -> list[Explanation]:
         regions = unpack(records)["regions"]
@@ -141,7 +154,9 @@ class Verification(Reranker):
 
     def _placed(self, query: Layout, regions: Array) -> list[tuple[Thing, Array]]:
         """Each region of a layout as a thing, with how well the photos' regions fit it there."""
-        wanted, names, placed = find_regions(query), query.vocabulary, []
+        least = _LEAST_PAINTED if query.is_partial else PRESENT_AREA
+        wanted, names, placed = find_regions(query, 0.5, least), query.vocabulary, []
+        wanted = wanted.subset(np.sort(np.argsort(-wanted.areas, kind="stable")[:REGIONS]))
         for index, place, shares in zip(
             wanted.objects, wanted.places, wanted.attributes, strict=True
         ):

@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that ``--help`` is instant.
 """
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -53,3 +55,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="sketchseek")
 def main() -> None:
     """Recognise hand-drawn sketches, search photos, and compare the methods that do it."""
+    atexit.register(gc.freeze)  # or Python spends 0.4 s collecting what is about to vanish

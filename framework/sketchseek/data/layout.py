@@ -25,11 +25,14 @@ class Layout:
     instances : float array, (n, 6 + attributes), or None
         Things that a detector has told apart, even where they touch. A row holds the object's
         position in the vocabulary, a confidence, ``x0, y0, x1, y1``, and each attribute's share.
+    is_partial : bool
+        Whether it says nothing about the cells that it leaves empty, as when a user paints a few.
     """
 
     vocabulary: Vocabulary
     masks: Array
     instances: Array | None = None
+    is_partial: bool = False
 
     @classmethod
     def from_labels(

@@ -56,7 +56,7 @@ def layout_from_regions(record: Any, vocabulary: Vocabulary) -> Layout:
                 for a in attributes
             ]
             paint(masks, _cover(region), painted)
-    return Layout(vocabulary, masks)
+    return Layout(vocabulary, masks, is_partial=True)
 
 
 def _position(what: str, name: Any, known: Sequence[str]) -> int:

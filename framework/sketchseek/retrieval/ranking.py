@@ -31,7 +31,7 @@ class Query:
     meaning : TextQuery, Layout or None
         What a reranker checks photos against.
     objects : sequence of int
-        The objects that a text names, as positions in the vocabulary.
+        The objects that a text or a partial layout names, as positions in the vocabulary.
     masks : float array, (masks, cells)
         The mean of a text's layouts.
     """
@@ -50,7 +50,7 @@ class Ranker(Component):
     Parameters
     ----------
     shortlist : int
-        How many photos the codes put forward. For text, as many again come from the objects.
+        How many photos the codes put forward. As many again come from a query's ``objects``.
     layouts : "nearest", "mean" or "decoded"
         How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
         codes, as in the paper, and "mean" by the code of their mean. "decoded" learns to read

@@ -167,7 +167,8 @@ class Retriever(Model):
         return [Query("image", v[None], one) for v, one in zip(seen.vectors, layouts, strict=True)]
 
     def layout_query(self, layout: Layout) -> Query:
-        return Query("layout", self.see_layouts([layout]).vectors, layout)
+        asked = np.flatnonzero(layout.object_masks.any(axis=(1, 2)) & layout.is_partial)
+        return Query("layout", self.see_layouts([layout]).vectors, layout, asked.tolist())
 
     def parse(self, text: str) -> TextQuery:
         self._require("text")

@@ -31,7 +31,7 @@ export class Palette {
       el(
         "div",
         { class: "row" },
-        el("h2", { class: "spacer" }, "Next region"),
+        el("h2", { class: "spacer unbroken" }, "Next region"),
         objects.length > FEW && filter,
         add,
       ),

@@ -30,9 +30,11 @@ export function outlines({ matches }) {
   const boxes = matches.map((match) => {
     const [x0, y0, x1, y1] = match.box.map((value) => 100 * value);
     const inset = `${y0}% ${100 - x1}% ${100 - y1}% ${x0}%`;
+    // A label goes where it hides neither its region nor itself.
+    const place = `${y0 > 8 ? " above" : ""}${x0 > 50 ? " right" : ""}`;
     return el(
       "span",
-      { class: "match", style: { inset, "--colour": regionColour(match) } },
+      { class: `match${place}`, style: { inset, "--colour": regionColour(match) } },
       el("span", {}, regionName(match)),
     );
   });
