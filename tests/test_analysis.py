@@ -112,3 +112,10 @@ def test_strokes_are_studied_where_they_have_an_order(tmp_path):
     found = sketchseek.analyze("generated-sketches", out=tmp_path / "out", settings=settings)
     assert found.strokes.tested == len(found.data) // 3
     assert "Stroke order" in (tmp_path / "out" / "analysis.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("stored", "typed"), [("e\u0301", "\xe9"), ("\xe9", "e\u0301")])
+def test_accents_match_however_they_are_stored(stored, typed, tmp_path):
+    data = SketchSet([Sketch.from_strokes(HOUSE, f"{stored}/1.png")], [stored])
+    (tmp_path / "a.csv").write_text(f"sketch,answer\n{typed}/1,{typed}", "utf-8")
+    assert read_answers(File.at(tmp_path / "a.csv"), data)[1].tolist() == [stored]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from sketchseek import Array, batches
+from sketchseek import PRESENT_AREA, Array, batches
 
 from .network import Place, as_array, inference, one_thread
 
@@ -17,6 +17,7 @@ CELLS = 2
 _STEP, _LEAST_STEPS = 4, 100
 _DROPOUT = 0.2
 _REACHES = (3, 7)
+_PRESENCE_WEIGHT = 1.5
 
 
 @attrs.frozen
@@ -121,6 +122,15 @@ def _loss(objects: torch.Tensor, attributes: torch.Tensor, truths: Array) -> Any
     wanted = torch.from_numpy(truths).to(objects.device)[:, :, None]
     wanted = functional.pixel_unshuffle(wanted, CELLS).permute(0, 3, 4, 2, 1).float()
     shares, having = wanted.split([objects.shape[-1] - 1, attributes.shape[-1]], -1)  # type: ignore[no-untyped-call]
+    presence = _presence_loss(objects.softmax(-1)[..., 1:].flatten(1, 3), shares.flatten(1, 3))
     shares = torch.cat([(1 - shares.sum(-1, keepdim=True)).clamp(min=0), shares], -1)
     errors = functional.binary_cross_entropy_with_logits(attributes, having, reduction="none")
-    return (errors.sum(-1) - (shares * objects.log_softmax(-1)).sum(-1)).mean()
+    by_cell = errors.sum(-1) - (shares * objects.log_softmax(-1)).sum(-1)
+    return by_cell.mean() + _PRESENCE_WEIGHT * presence
+
+
+def _presence_loss(chances: torch.Tensor, shares: torch.Tensor) -> torch.Tensor:
+    """Whether an object's surest cells say that it is there, so that small ones count too."""
+    least = max(int(PRESENT_AREA * chances.shape[1]), 1)
+    surest = chances.topk(2 * least, 1).values.mean(1).clamp(1e-4, 1 - 1e-4)
+    return functional.binary_cross_entropy(surest, ((shares > 0.5).sum(1) >= least).float())

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -44,7 +45,7 @@ def read_answers(file: File, data: SketchSet) -> tuple[Array, Array]:
         parts = _parts(sketch.name)
         for start in range(len(parts)):
             endings["/".join(parts[start:])].append(position)
-    categories = {name.casefold(): name for name in np.unique(data.labels).tolist()}
+    categories = {_composed(name).casefold(): name for name in np.unique(data.labels).tolist()}
     found = []
     for place, name, answer in _rows(file):
         matches = endings.get("/".join(_parts(name)), [])
@@ -61,14 +62,19 @@ def read_answers(file: File, data: SketchSet) -> tuple[Array, Array]:
     return np.array(positions), np.array(answers)
 
 
+def _composed(text: str) -> str:
+    """macOS splits accents off their letters in file names, and keyboards do not."""
+    return unicodedata.normalize("NFC", text)
+
+
 def _parts(name: str) -> tuple[str, ...]:
-    path = PurePosixPath(name.replace("\\", "/"))
+    path = PurePosixPath(_composed(name).replace("\\", "/"))
     return (path.with_suffix("") if path.suffix.lower() in SKETCH_SUFFIXES else path).parts
 
 
 def _rows(file: File) -> list[tuple[str, str, str]]:
     """Spreadsheets differ in their separator, and people put titles above the header."""
-    text = file.read_text()
+    text = _composed(file.read_text())
     for separator in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         try:

@@ -51,7 +51,8 @@ def run(
         click.secho(shared.printable(f"\n{part.name}"), bold=True)
         lines = [part.description, *(f"Data: {note}." for note in part.notes)]
         click.echo(shared.printable("\n".join(map(click.wrap_text, filter(None, lines)))))
-        for table in (*headline_tables(part), *tuning_tables(part), *baseline_tables(part)):
+        headline = headline_tables(part, narrow=True)
+        for table in (*headline, *tuning_tables(part), *baseline_tables(part)):
             click.echo()
             shared.print_titled(table)
     shared.say("\n".join(["", *results.notes, *(f"Failed: {f}" for f in results.failures)]))

@@ -74,6 +74,8 @@ def trade_offs(results: PartResults) -> dict[str, Array]:
         axes.set(xlabel=name, ylabel=_literal(metric))
         if max(spent) > 30 * min(spent):
             axes.set_xscale("log")
+        else:
+            axes.set_xlim(0, 1.08 * max(spent))
         tidy(axes)
     lines = grid[0].get_lines()
     figure.legend(

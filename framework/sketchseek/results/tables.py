@@ -8,7 +8,7 @@ import attrs
 from sketchseek.results.comparisons import Comparison, against_baseline
 from sketchseek.results.records import Measurement, PartResults, Results, StageRecord
 
-_MAX_STEP_COLUMNS = 3
+_MAX_STEP_COLUMNS = _NARROW_COLUMNS = 3
 
 
 @attrs.frozen
@@ -21,19 +21,19 @@ class Table:
     labels: int
 
 
-def headline_tables(results: PartResults) -> list[Table]:
-    """What the terminal shows."""
+def headline_tables(results: PartResults, narrow: bool = False) -> list[Table]:
+    """For a ``narrow`` terminal, a sweep of many columns goes without its intervals."""
     if not results.measurements:
         return [Table("nothing was measured", ["pipeline"], [], 1)]
-    return [_best(results)] if results.best_only else full_tables(results)
+    return [_best(results)] if results.best_only else full_tables(results, narrow)
 
 
-def full_tables(results: PartResults) -> list[Table]:
+def full_tables(results: PartResults, narrow: bool = False) -> list[Table]:
     """Metrics side by side; or with a sweep, a table for each metric with the last axis across."""
     if not results.axes:
         return [_by_metric(results)]
     metrics = dict.fromkeys(found.metric for found in results.measurements)
-    return [_across_last_axis(results, metric) for metric in metrics]
+    return [_across_last_axis(results, metric, narrow) for metric in metrics]
 
 
 def _figure(found: Measurement | None, spread: bool = False) -> str:
@@ -65,14 +65,15 @@ def _by_metric(results: PartResults) -> Table:
     return Table("", ["pipeline", *differing, *metrics], rows, 1 + len(differing))
 
 
-def _across_last_axis(results: PartResults, metric: str) -> Table:
+def _across_last_axis(results: PartResults, metric: str, narrow: bool) -> Table:
     *down, across = results.axes
     grid: defaultdict[tuple[str, ...], dict[str, Measurement]] = defaultdict(dict)
     for found in results.measurements:
         if found.metric == metric:
             grid[found.pipeline, *map(found.setting, down)][found.setting(across)] = found
     columns = list(dict.fromkeys(column for row in grid.values() for column in row))
-    rows = [[*labels, *(_figure(row.get(c)) for c in columns)] for labels, row in grid.items()]
+    spread = not narrow or len(columns) <= _NARROW_COLUMNS
+    rows = [[*key, *(_figure(row.get(c), spread) for c in columns)] for key, row in grid.items()]
     header = ["pipeline", *down, *(column or "any" for column in columns)]
     return Table(f"{metric} by {across}", header, rows, 1 + len(down))
 
