@@ -1,10 +1,13 @@
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from sketchseek import cli as commands
 from tests.drawings import bitmap, svg, write_folder
 
 
@@ -101,3 +104,20 @@ def test_a_cached_kernel_follows_edits_to_what_it_imports(tmp_path):
         (tmp_path / "inner.py").write_text(header + inner)
         printed = python("-c", "import outer; print(outer.outer(1))", PYTHONPATH=str(tmp_path))
         assert int(printed) == factor + step
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_whatever_a_command_imports_can_come_first():
+    """The other tests share one process, in which a circular import stays hidden."""
+    sources = "".join(path.read_text() for path in Path(commands.__file__).parent.glob("*.py"))
+    modules = sorted(set(re.findall(r"from (sketchseek\.[\w.]+) import", sources)))
+    code = """
+import importlib, os, sys, numba, sklearn.base
+for module in sys.argv[1:]:
+    if os.fork() == 0:
+        importlib.import_module(module)
+        os._exit(0)
+    assert os.wait()[1] == 0, module
+"""
+    assert "sketchseek.analysis.report" in modules
+    python("-c", code, *modules)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from sketchseek import results
 from sketchseek.analysis.clusters import Category
 from sketchseek.analysis.drawings import iconic_picture, map_picture, order_picture
 from sketchseek.analysis.people import PeopleStudy
@@ -84,7 +83,7 @@ def write_analysis(analysis: Analysis, path: Path) -> None:
     ]
     page = render_page(
         Path(__file__).with_suffix(".html"),
-        [Path(results.__file__).parent],
+        [Path(__file__).parent.with_name("results")],
         title=analysis.data.description,
         summary=summary(analysis),
         strokes=_stroke_plots(analysis.strokes) if analysis.strokes else None,
