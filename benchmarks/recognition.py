@@ -7,6 +7,8 @@ import cv2
 import faiss
 import numpy as np
 from sklearn.cluster import KMeans, MiniBatchKMeans
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE, trustworthiness
 from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_score
@@ -17,6 +19,7 @@ from sklearn.svm import SVC
 import sketchseek
 from benchmarks.harness import THREADS, Timing, compare, main, timed
 from sketchseek import Array, SketchSet, create
+from sketchseek.analysis.tsne import tsne
 
 GAMMA, C = 2, 10
 # OpenCV's descriptor is six keypoint sizes wide, so 15 gives our 90 px patch.
@@ -198,5 +201,19 @@ def quantizer() -> None:
     )
 
 
+def maps() -> None:
+    vectors, labels = histograms()[0], first_fold()[0].labels
+    sets = [PCA(40).fit_transform(vectors[labels == name]) for name in np.unique(labels)[:20]]
+    peer = TSNE(perplexity=15, method="exact", max_iter=600, random_state=0)
+
+    def kept(found: list[Array]) -> str:
+        return f"trustworthiness {np.mean(list(map(trustworthiness, sets, found))):.3f}"
+
+    with sketchseek.threads(1):
+        ours = timed(lambda: [tsne(points, points[:, :2], 15) for points in sets])
+        theirs = timed(lambda: list(map(peer.fit_transform, sets)), 1)
+    compare("A category's t-SNE map, one thread", ours, {"TSNE": theirs}, kept, len(sets))
+
+
 if __name__ == "__main__":
-    main({f.__name__: f for f in (svm, descriptors, one_sketch, knn, vocabulary, quantizer)})
+    main({f.__name__: f for f in (svm, descriptors, one_sketch, knn, vocabulary, quantizer, maps)})

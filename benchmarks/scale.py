@@ -17,7 +17,7 @@ PHOTOS = large_inputs.write_photos, 1_200_000
 CASES = {
     "train-compact": (SKETCHES, "train sketch-compact --dataset {data} --out {out}"),
     "train-svm": (SKETCHES, "train sketch-paper --dataset {data} --out {out}"),
-    "recognize": (SKETCHES, "recognize {data} --json"),
+    "recognize": ((large_inputs.write_sketches, 2_000), "recognize {data} --json"),
     "run": (SKETCHES, "run eitz2012 --set pipelines=sketch-pixels --set classifier=ridge "
                       "--set dataset={data} --out {out} --no-cache"),
     "analyze": (SKETCHES, "analyze {data} --pipeline sketch-pixels --set classifier=ridge "
@@ -48,7 +48,10 @@ def main(work: Path, names: list[str], factors: list[int]) -> None:
     for name in names or CASES:
         (write, usual), command = CASES[name]
         for factor in factors:
-            data, scratch = work / f"{write.__name__[6:]}-{factor}", work / f"{name}-{factor}"
+            data, scratch = (
+                work / f"{write.__name__[6:]}-{usual * factor}",
+                work / f"{name}-{factor}",
+            )
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir(parents=True)
             if not data.exists():

@@ -18,7 +18,11 @@ def quickdraw() -> None:
     for name in [*np.unique(labels), "all"]:
         own = right if name == "all" else right[labels == name]
         print(f"  {name:24}{own[:, 0].mean():9.3f}{own.any(axis=1).mean():8.3f}")
-    print(f"Mean top score: {np.mean([one.predictions[0].score for one in answers]):.3f}")
+    scores = np.array([one.predictions[0].score for one in answers])
+    error = np.abs(np.bincount((scores * 9.999).astype(int), scores - right[:, 0])).sum() / len(
+        scores
+    )
+    print(f"Mean top score {scores.mean():.3f}; calibration error over ten bins {error:.3f}")
 
 
 def styles() -> None:
@@ -28,17 +32,5 @@ def styles() -> None:
         print(f"{answer.path.removeprefix(f'{formats}/'):28}{ranked}")
 
 
-def calibration() -> None:
-    """Refitted without the first fold, and tested on it."""
-    data = sketchseek.create("dataset", "tu-berlin").load()
-    model, test = sketchseek.train("sketch-compact", data.subset(data.folds != 0)), data.folds == 0
-    best = [one.predictions[0] for one in model.recognize(*data.subset(test).sketches, top=1)]
-    scores, right = np.array([p.score for p in best]), data.labels[test] == [p.label for p in best]
-    tenths = np.minimum(scores * 10, 9).astype(int)
-    error = np.abs(np.bincount(tenths, scores - right)).sum() / len(scores)
-    print(f"\nAccuracy {right.mean():.3f}, mean top score {scores.mean():.3f}")
-    print(f"Expected calibration error over ten bins: {error:.3f}")
-
-
 if __name__ == "__main__":
-    main({f.__name__: f for f in (quickdraw, styles, calibration)})
+    main({f.__name__: f for f in (quickdraw, styles)})

@@ -2,12 +2,17 @@ import csv
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import entropy
+from sklearn.decomposition import PCA
+from sklearn.manifold import TSNE
 
 import sketchseek
 from sketchseek import InputError, Sketch, SketchSet
 from sketchseek.analysis.clusters import mean_shift, study
 from sketchseek.analysis.people import read_answers, study_people
 from sketchseek.analysis.strokes import study_strokes
+from sketchseek.analysis.tsne import affinities, tsne
 from sketchseek.readers.source import File
 from tests.conftest import SMALL
 from tests.drawings import HOUSE, write_folder
@@ -119,3 +124,16 @@ def test_accents_match_however_they_are_stored(stored, typed, tmp_path):
     data = SketchSet([Sketch.from_strokes(HOUSE, f"{stored}/1.png")], [stored])
     (tmp_path / "a.csv").write_text(f"sketch,answer\n{typed}/1,{typed}", "utf-8")
     assert read_answers(File.at(tmp_path / "a.csv"), data)[1].tolist() == [stored]
+
+
+def test_maps_are_as_good_as_scikit_learns():
+    points, _ = blobs([40, 30, 30], [1, 2, 3], length=8)
+    joint = affinities(points, 15)
+    peer = TSNE(perplexity=15, method="exact", random_state=0).fit(points)
+
+    def divergence(places):
+        likeness = 1 / (1 + pdist(places, "sqeuclidean"))
+        return entropy(squareform(joint, checks=False), likeness)
+
+    assert divergence(peer.embedding_) == pytest.approx(peer.kl_divergence_, rel=0.01)
+    assert divergence(tsne(points, PCA(2).fit_transform(points), 15)) < 1.15 * peer.kl_divergence_

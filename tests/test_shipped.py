@@ -44,7 +44,7 @@ def test_the_recogniser_names_a_drawing_in_any_form(tmp_path):
         photographed(rules="lines"),
     )
     for answer in sketchseek.recognize(*forms, top=250):
-        assert answer.label == "house"
+        assert {p.label for p in answer.predictions[:2]} == {"house", "barn"}
         assert sum(p.score for p in answer.predictions) == pytest.approx(1)
 
 

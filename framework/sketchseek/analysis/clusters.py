@@ -5,6 +5,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from sketchseek.analysis.tsne import tsne
 from sketchseek.data.arrays import Array
 
 #: Of a larger category, an evenly spaced sample of this size is clustered and mapped.
@@ -46,9 +47,10 @@ def mean_shift(points: Array, neighbours: int) -> Array:
     if not widths.any():
         return np.zeros(len(points), np.int64)
     widths = _DEVIATION * np.maximum(widths, widths[widths > 0].min())
-    modes = points
+    modes, norms = points, np.sum(points**2, axis=1)
     for _ in range(_STEPS):
-        pulls = np.exp(-cdist(modes, points, "sqeuclidean") / (2 * widths**2)) / widths**2
+        squares = np.sum(modes**2, axis=1)[:, None] + norms - 2 * modes @ points.T
+        pulls = np.exp(-squares / (2 * widths**2)) / widths**2
         modes, before = pulls @ points / pulls.sum(axis=1, keepdims=True), modes
         if np.linalg.norm(modes - before, axis=1).max() < 1e-3 * widths.min():
             break
@@ -76,14 +78,8 @@ def study(name: str, members: Array, vectors: Array, neighbours: int | None) -> 
 
 
 def _places(points: Array) -> Array:
-    from sklearn.manifold import TSNE
-
     flat = np.pad(points[:, :2], ((0, 0), (0, max(2 - points.shape[1], 0))))
     if len(points) > 5 and flat.any():
-        start = flat / flat.std() * 1e-4
-        options = {"method": "exact", "max_iter": 400, "random_state": 0}
-        flat = TSNE(perplexity=min(15, (len(points) - 1) / 3), init=start, **options).fit_transform(
-            points
-        )
+        flat = tsne(points, flat, min(15, (len(points) - 1) / 3))
     flat = flat - (flat.min(axis=0) + flat.max(axis=0)) / 2
     return np.asarray(0.5 + flat / np.maximum(np.ptp(flat, axis=0), 1e-12))

@@ -83,7 +83,7 @@ class Examples:
     Attributes
     ----------
     imagined : layouts
-        With no photo, for objects that a pretrained converter knows and no scene shows.
+        With no photo, for objects that a pretrained converter knows and few scenes show.
     """
 
     vocabulary: Vocabulary

@@ -1,4 +1,4 @@
-"""Layouts for the objects that a pretrained converter knows and no training photo shows."""
+"""Layouts for the objects that a pretrained converter knows and the training photos hardly show."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ import numpy as np
 from sketchseek.data.layout import Layout, box_coverage, paint
 
 _FOR_EACH_OBJECT = 24
+_PROMINENT_AREA = 0.02
 
 
 def imagine(layouts: Sequence[Layout]) -> list[Layout]:
@@ -16,8 +17,9 @@ def imagine(layouts: Sequence[Layout]) -> list[Layout]:
     With these, a hasher gives every object room in its codes, and text gets layouts for it.
     """
     vocabulary, rng = layouts[0].vocabulary, np.random.default_rng(0)
-    photos_with = sum(layout.object_masks.any(axis=(1, 2)).astype(int) for layout in layouts)
-    unseen, imagined = np.flatnonzero(np.asarray(photos_with) == 0), []
+    areas = np.array([one.object_masks.mean((1, 2), np.float32) for one in layouts])
+    is_rare = np.sum(areas >= _PROMINENT_AREA, axis=0) < _FOR_EACH_OBJECT
+    unseen, imagined = np.flatnonzero(is_rare), []
     for main in np.repeat(unseen, _FOR_EACH_OBJECT):
         scene = layouts[int(rng.integers(len(layouts)))]
         masks = scene.masks.astype(np.float32) * (rng.random() < 0.3)
