@@ -47,7 +47,7 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for code in blocks("python.md", "python"):
         exec(code, {})
-    assert "star [" in capsys.readouterr().out
+    assert "envelope\nstar [" in capsys.readouterr().out
 
 
 def test_the_tutorial_works(cli, tmp_path, request):
