@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
 from scipy.stats import norm
-from sklearn import kernel_ridge, linear_model
+from sklearn import kernel_ridge, linear_model, svm
 from sklearn.datasets import make_classification
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -31,15 +31,26 @@ def test_scikit_learn_accepts_them(estimator, check):
 def test_ridge_is_scikit_learns(count, length):
     X, y = problem(count, length)
     peer = linear_model.Ridge(0.3 * X.var(axis=0).sum()).fit(X, np.eye(5)[y])
-    ours = create("classifier", "ridge").fit(X, y)
+    ours = create("classifier", "ridge", hinge=False).fit(X, y)
     np.testing.assert_allclose(ours.responses(X), peer.predict(X), atol=3e-3)
+
+
+@pytest.mark.parametrize(("count", "length"), [(400, 30), (150, 200)], ids=["primal", "dual"])
+def test_with_the_hinge_it_approaches_a_linear_svm(count, length):
+    X, y = problem(count, length)
+    ours = create("classifier", "ridge", rounds=150).fit(X, y)
+    # Targets of 0 and 1 are those of −1 and 1, halved and shifted.
+    C = 1 / (2 * 0.3 * X.var(axis=0).sum())
+    peer = svm.LinearSVC(C=C, intercept_scaling=300, tol=1e-7, dual=False, max_iter=10**5).fit(X, y)
+    np.testing.assert_allclose(2 * ours.responses(X) - 1, peer.decision_function(X), atol=0.05)
 
 
 def test_kernel_ridge_is_scikit_learns():
     X, y = problem(600, 20)[0], np.arange(600) % 5
     ours = create("classifier", "kernel-ridge").fit(X, y)
-    scaled = (X - ours.origin_) * ours.scale_
-    peer = kernel_ridge.KernelRidge(0.03, kernel="rbf", gamma=0.5).fit(scaled, np.eye(5)[y])
+    scaled = (X - X.mean(axis=0)) / ours.spread_ @ ours.axes_
+    gamma = 0.8 / (2 * scaled.var(axis=0).sum())
+    peer = kernel_ridge.KernelRidge(0.03, kernel="rbf", gamma=gamma).fit(scaled, np.eye(5)[y])
     np.testing.assert_allclose(ours.responses(X), peer.predict(scaled), atol=3e-3)
 
 

@@ -9,7 +9,7 @@ from scipy.special import log_softmax, softmax
 
 from sketchseek import Array, Classifier
 
-#: How many training examples are left out, one at a time, to calibrate on.
+#: How many training examples are left out to calibrate on.
 LEFT_OUT = 2000
 
 

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sketchseek import Array, InputError, Positive, batches, component, parallel_map
+from sketchseek import Array, InputError, Positive, batches, component, parallel_map, threads
 
 from .calibrated import LEFT_OUT, CalibratedClassifier, indicators, shuffled
 from .least_squares import factorise, inverse_diagonal, lower_triangle, solve
@@ -13,13 +13,15 @@ from .least_squares import factorise, inverse_diagonal, lower_triangle, solve
 MAX_EXAMPLES = 40_000
 # At 0, a category with few examples would seldom be named, and at 1 it would swamp the others.
 _FEW_SHOT_BOOST = 0.5
+_EXAMPLES_A_VALUE, _LONGEST = 4, 2048
 
 
 @component
 class KernelRidge(CalibratedClassifier):
     """Gaussian-kernel ridge regression with calibrated probabilities. It can be taught more later.
 
-    Vectors are standardised. Every category weighs the same, however few its examples.
+    Vectors are standardised and, with examples enough, measured along the directions that tell
+    classes apart. Every category weighs the same, however few its examples.
 
     Parameters
     ----------
@@ -31,14 +33,19 @@ class KernelRidge(CalibratedClassifier):
 
     precisions = (np.float32, np.float64)
 
-    gamma: Positive = 0.5
+    gamma: Positive = 0.8
     alpha: Positive = 0.03
 
     def learn(self, X: Array, y: Array) -> None:
         self.origin_, spread = X.mean(axis=0), X.std(axis=0)
-        spread += 0.1 * spread.mean() or 1
-        variance = np.sum((X.std(axis=0) / spread) ** 2) or 1
-        self.scale_ = (np.sqrt(self.gamma / variance) / spread).astype(np.float32)
+        self.spread_ = spread + (0.1 * spread.mean() or 1)
+        is_enough = X.shape[1] <= min(len(X) / _EXAMPLES_A_VALUE, _LONGEST)
+        self.axes_: Array | None = None
+        self.scale_ = 1.0
+        if is_enough:
+            with threads(1):  # BLAS rounds differently on more
+                self.axes_ = _discriminant_axes(self._scaled(X), y)
+        self.scale_ = float(np.sqrt(self.gamma / (self._scaled(X).var(axis=0).sum() or 1)))
         self._solve(self._scaled(X), y)
 
     def teach(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -51,7 +58,11 @@ class KernelRidge(CalibratedClassifier):
         return self
 
     def _scaled(self, X: Array) -> Array:
-        return np.asarray((X - self.origin_) * self.scale_)
+        def scale(rows: slice) -> Array:
+            points = (X[rows] - self.origin_) / self.spread_ * self.scale_
+            return np.asarray(points if self.axes_ is None else points @ self.axes_)
+
+        return np.concatenate(parallel_map(scale, batches(len(X), 1024)))
 
     def _solve(self, points: Array, y: Array) -> None:
         if len(points) > MAX_EXAMPLES:
@@ -77,6 +88,21 @@ class KernelRidge(CalibratedClassifier):
             )
 
         return np.concatenate(parallel_map(respond, batches(len(X), 256)))
+
+
+def _discriminant_axes(points: Array, y: Array) -> Array:
+    """Softly whiten the spread within classes, then damp the directions in which they are alike."""
+    means = np.array([points[y == label].mean(axis=0) for label in range(y.max() + 1)])
+    within, axes = _spectrum(points - means[y])
+    whitening = axes / np.sqrt(within + 1)
+    between, axes = _spectrum((means - means.mean(axis=0)) @ whitening)
+    return np.asarray(whitening @ axes * np.sqrt((between + 0.2) / (between + 3.2)), np.float32)
+
+
+def _spectrum(centred: Array) -> tuple[Array, Array]:
+    """Variances, as multiples of their mean, and their axes."""
+    variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
+    return np.maximum(variances, 0) / (variances.mean() or 1), axes
 
 
 def _halves(points: Array) -> Array:

@@ -52,7 +52,7 @@ def factorise(matrix: Array, ridge: Array | float) -> Array:
     return matrix
 
 
-def forward(factor: Array, targets: Array) -> Array:
+def _forward(factor: Array, targets: Array) -> Array:
     """``L⁻¹ targets``."""
     return _by_columns(
         lambda some: linalg.solve_triangular(factor.T, some, "T", check_finite=False), targets
@@ -69,10 +69,10 @@ def solve(factor: Array, targets: Array) -> Array:
 def inverse_diagonal(factor: Array, count: int) -> Array:
     """The last ``count`` diagonal entries of ``(L Lᵀ)⁻¹``, which need only L's last corner."""
     corner = np.ascontiguousarray(factor[-count:, -count:])
-    return np.asarray(np.sum(forward(corner, np.eye(count, dtype=np.float32)) ** 2, axis=0))
+    return np.asarray(np.sum(_forward(corner, np.eye(count, dtype=np.float32)) ** 2, axis=0))
 
 
 def _by_columns(call: Callable[[Array], Array], targets: Array) -> Array:
     return np.hstack(
-        parallel_map(lambda some: call(targets[:, some]), batches(targets.shape[1], 256))
+        parallel_map(lambda some: call(targets[:, some]), batches(targets.shape[1], 128))
     )

@@ -1,16 +1,18 @@
 """The linear least-squares classifier."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from sketchseek import Array, Positive, batches, component, parallel_map
+from sketchseek import Array, Count, Positive, batches, component, parallel_map, progress
 
 from .calibrated import LEFT_OUT, CalibratedClassifier, indicators, shuffled
-from .least_squares import factorise, forward, inverse_diagonal, lower_triangle, solve
+from .least_squares import factorise, lower_triangle, solve
 
 _ROWS_AT_ONCE = 4096
+# From centred targets to the fitted responses, and to a function that gives the weights.
+_Solver: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
 
 
 @component
@@ -24,75 +26,110 @@ class Ridge(CalibratedClassifier):
     ----------
     alpha : float
         The penalty, in units of the total variance of the training vectors.
+    hinge : bool
+        Forgive a response that is past its target: above 1 for the class, or below 0 for another.
+        That is the loss of a linear L2-SVM, approached by moving the targets and solving again.
+    rounds : int
+        Of that, first with some examples left out to calibrate on, and then with all.
     """
 
     precisions = (np.float32, np.float16, np.float64)
 
     alpha: Positive = 0.3
+    hinge: bool = True
+    rounds: Count = 12
 
     def learn(self, X: Array, y: Array) -> None:
         parts = batches(len(X), 256)
         origin = sum(parallel_map(lambda p: X[p].astype(np.float32).sum(0, np.float64), parts))
         self.origin_ = np.asarray(origin / len(X), np.float32)
-        order, classes = shuffled(len(X)), len(self.classes_)
-        self.priors_ = (np.bincount(y, minlength=classes) / len(y)).astype(np.float32)
-        targets = indicators(y[order], classes) - self.priors_
-        fit = self._fit_dual if len(X) <= X.shape[1] else self._fit_primal
-        weights, errors, freedom = fit(X, order, targets, count := min(LEFT_OUT, len(X)))
-        # Leaving an example out multiplies its error by 1 / (1 − its leverage).
-        errors = errors / np.maximum(freedom - 1 / len(X), 1e-6)[:, None]
-        self.calibrate(targets[-count:] + self.priors_ - errors, y[order[-count:]])
+        solver = self._dual(X) if len(X) <= X.shape[1] else self._primal(X)
+        wanted = indicators(y, len(self.classes_))
+        left_out = shuffled(len(y))[: min(LEFT_OUT, len(y) // 8 + 1)]
+        responses = wanted.copy()
+        responses[left_out] = wanted.mean(axis=0)
+        with progress("Moving the targets", 2 * self.rounds) as advance:
+            responses, _ = self._settle(solver, wanted, responses, left_out, advance)
+            self.calibrate(responses[left_out], y[left_out])
+            _, get_weights = self._settle(solver, wanted, responses, left_out[:0], advance)
+        weights = get_weights()
         self.scale_ = float(np.abs(weights).max() or 1)
         self.weights_ = (weights / self.scale_).astype(np.float16).astype(np.float32)
 
-    def _centred(self, X: Array, rows: Array) -> Array:
-        out = np.empty((len(rows), X.shape[1]), np.float32)
-        parallel_map(
-            lambda p: np.subtract(X[rows[p]], self.origin_, out[p]), batches(len(rows), 64)
-        )
+    def _settle(
+        self,
+        solver: _Solver,
+        wanted: Array,
+        responses: Array,
+        left_out: Array,
+        advance: Callable[[], None],
+    ) -> tuple[Array, Callable[[], Array]]:
+        """With Nesterov's momentum. An example whose target is its own response has no say."""
+        before = None
+        for number in range(self.rounds):
+            forgiven = np.where(wanted, np.maximum(responses, 1), np.minimum(responses, 0))
+            nearest = forgiven if self.hinge else wanted.copy()
+            nearest[left_out] = responses[left_out]
+            change = 0 if before is None else nearest - before
+            targets, before = nearest + np.float32(number / (number + 3)) * change, nearest
+            self.priors_ = targets.mean(axis=0, dtype=np.float64).astype(np.float32)
+            responses, get_weights = solver(targets - self.priors_)
+            responses += self.priors_
+            advance()
+        return responses, get_weights
+
+    def _centred(self, rows: Array) -> Array:
+        out = np.empty(rows.shape, np.float32)
+        parallel_map(lambda p: np.subtract(rows[p], self.origin_, out[p]), batches(len(rows), 64))
         return out
 
-    def _fit_dual(self, X: Array, order: Array, targets: Array, count: int) -> tuple[Array, ...]:
-        """The weights, and for the last ``count`` examples their errors and 1 − their leverage."""
-        points = self._centred(X, order)
+    def _dual(self, X: Array) -> _Solver:
+        points = self._centred(X)
         gram = lower_triangle(len(X), lambda rows, columns: points[rows] @ points[columns].T)
         ridge = self.alpha * float(gram.diagonal().mean() or 1)
-        duals = solve(factor := factorise(gram, ridge), targets)
-        weights = np.vstack(
-            parallel_map(lambda p: points[:, p].T @ duals, batches(X.shape[1], 1024))
-        )
-        return weights, ridge * duals[-count:], ridge * inverse_diagonal(factor, count)
+        factor = factorise(gram, ridge)
 
-    def _fit_primal(self, X: Array, order: Array, targets: Array, count: int) -> tuple[Array, ...]:
-        length = X.shape[1]
-        scatter, pull = (
-            np.zeros((length, length), np.float32),
-            np.zeros((length, targets.shape[1]), np.float32),
-        )
+        def solver(targets: Array) -> tuple[Array, Callable[[], Array]]:
+            duals = solve(factor, targets)
+            return targets - ridge * duals, lambda: _pull(points, duals)
 
-        def add(part: slice) -> None:
-            points = self._centred(X, order[part])
+        return solver
+
+    def _primal(self, X: Array) -> _Solver:
+        """Only a part of the examples is ever in memory as float32."""
+        length, parts = X.shape[1], batches(len(X), _ROWS_AT_ONCE)
+        scatter = np.zeros((length, length), np.float32)
+
+        def add(points: Array) -> None:
             lower_triangle(length, lambda a, b: points[:, a].T @ points[:, b], scatter)
-            parallel_map(
-                lambda p: np.add(pull[p], points[:, p].T @ targets[part], pull[p]),
-                batches(length, 1024),
-            )
 
-        for part in batches(len(X), _ROWS_AT_ONCE):
-            add(part)
+        for part in parts:
+            add(self._centred(X[part]))
         factor = factorise(scatter, self.alpha * float(scatter.trace() / len(X) or 1))
-        weights, last = solve(factor, pull), self._centred(X, order[-count:])
-        [errors] = parallel_map(lambda points: targets[-count:] - points @ weights, [last])
-        return weights, errors, 1 - np.sum(forward(factor, last.T) ** 2, axis=0)
+
+        def solver(targets: Array) -> tuple[Array, Callable[[], Array]]:
+            pulls = (_pull(self._centred(X[part]), targets[part]) for part in parts)
+            weights = solve(factor, sum(pulls, np.zeros((1, 1), np.float32)))
+            return self._times(X, weights), lambda: weights
+
+        return solver
+
+    def _times(self, X: Array, weights: Array) -> Array:
+        return np.concatenate(
+            parallel_map(lambda p: (X[p] - self.origin_) @ weights, batches(len(X), 256))
+        )
 
     def responses(self, X: Array) -> Array:
-        products = parallel_map(
-            lambda p: (X[p] - self.origin_) @ self.weights_, batches(len(X), 256)
-        )
-        return np.asarray(np.concatenate(products) * self.scale_ + self.priors_)
+        return np.asarray(self._times(X, self.weights_) * self.scale_ + self.priors_)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"weights_": self.weights_.astype(np.float16)}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state({**state, "weights_": state["weights_"].astype(np.float32)})
+
+
+def _pull(points: Array, values: Array) -> Array:
+    return np.vstack(
+        parallel_map(lambda p: points[:, p].T @ values, batches(points.shape[1], 1024))
+    )
