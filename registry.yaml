@@ -57,10 +57,10 @@ pipelines:
     classifier: ridge
 
   sketch-best:
-    description: DINOv2 features and kernel ridge regression. Needs the extra deep.
+    description: DINOv2 and edge features, and kernel ridge regression. Needs the extra deep.
     canvas: {size: 224, extent: 0.9, line_width: 4, stretch: 0.5, mirror: true}
-    featurizer: {name: backbone, checkpoint: facebook/dinov2-small, size: 224}
-    classifier: kernel-ridge
+    featurizer: {name: backbone-edges, checkpoint: facebook/dinov2-small, size: 224}
+    classifier: {name: kernel-ridge, normalise: true}
 
   # Siddiquie, White, Sharma and Davis 2014: "Multi-modal image retrieval for complex queries
   # using small codes"

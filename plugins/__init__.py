@@ -12,6 +12,7 @@ _COMPONENTS = {
         "pixels": "features.pixels:RawPixels",
         "multiscale": "features.multiscale:MultiscaleDescriptors",
         "backbone": "features.backbone:Backbone",
+        "backbone-edges": "features.backbone_edges:BackboneWithEdges",
     },
     "quantizer": {
         "hard": "features.hard:HardQuantizer",

@@ -68,9 +68,9 @@ def sketch_model(dinov2, data):
     return sketchseek.train("sketch-best", data, settings={"featurizer": featurizer})
 
 
-@pytest.mark.parametrize("tuned_blocks", [0, 1])
-def test_the_backbone_conforms(dinov2, tuned_blocks):
-    backbone = create("featurizer", "backbone", checkpoint=dinov2, size=56)
+@pytest.mark.parametrize(("name", "tuned_blocks"), [("backbone", 1), ("backbone-edges", 0)])
+def test_the_backbone_conforms(dinov2, name, tuned_blocks):
+    backbone = create("featurizer", name, checkpoint=dinov2, size=56)
     check("featurizer", backbone.set_params(tuned_blocks=tuned_blocks))
 
 

@@ -29,12 +29,15 @@ class KernelRidge(CalibratedClassifier):
         The kernel between two typical vectors is ``exp(−gamma)``.
     alpha : float
         The penalty.
+    normalise : bool
+        Compare only the vectors' directions, which suits a network's features.
     """
 
     precisions = (np.float32, np.float64)
 
     gamma: Positive = 0.8
     alpha: Positive = 0.03
+    normalise: bool = False
 
     def learn(self, X: Array, y: Array) -> None:
         self.origin_, spread = X.mean(axis=0), X.std(axis=0)
@@ -44,7 +47,7 @@ class KernelRidge(CalibratedClassifier):
         self.scale_ = 1.0
         if is_enough:
             with threads(1):  # BLAS rounds differently on more
-                self.axes_ = _discriminant_axes(self._scaled(X), y)
+                self.axes_ = _discriminant_axes((X - self.origin_) / self.spread_, y)
         self.scale_ = float(np.sqrt(self.gamma / (self._scaled(X).var(axis=0).sum() or 1)))
         self._solve(self._scaled(X), y)
 
@@ -59,8 +62,11 @@ class KernelRidge(CalibratedClassifier):
 
     def _scaled(self, X: Array) -> Array:
         def scale(rows: slice) -> Array:
-            points = (X[rows] - self.origin_) / self.spread_ * self.scale_
-            return np.asarray(points if self.axes_ is None else points @ self.axes_)
+            points = (X[rows] - self.origin_) / self.spread_
+            points = points if self.axes_ is None else points @ self.axes_
+            if self.normalise:
+                points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+            return np.asarray(points * self.scale_)
 
         return np.concatenate(parallel_map(scale, batches(len(X), 1024)))
 

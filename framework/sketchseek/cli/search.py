@@ -70,7 +70,7 @@ def search(
                 if queries:
                     found = photos.search_many(requests[batch], **options)
                 else:
-                    forms = {"image": image, "layout": layout, "sketch": sketch}
+                    forms: dict[str, Any] = {"image": image, "layout": layout, "sketch": sketch}
                     found = [photos.search(" ".join(text) or None, **forms, **options)]
             yield from found
 
