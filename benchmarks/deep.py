@@ -23,6 +23,9 @@ MEAN, SPREAD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.22
 Detections = list[list[tuple[str, float, np.ndarray]]]
 
 
+transformers.logging.set_verbosity_error()
+
+
 def indexing(photos: list[Path], scratch: Path) -> None:
     model = sketchseek.Retriever.load("scene-everyday")
     converter, runs = model.steps["image"], count()

@@ -15,6 +15,8 @@ SKETCHES = large_inputs.write_sketches, 20_000
 SCENES = large_inputs.write_scenes, 1_200
 PHOTOS = large_inputs.write_photos, 1_200_000
 CASES = {
+    "train-pixels": (SKETCHES, "train sketch-pixels --set classifier=ridge --dataset {data} "
+                               "--out {out}"),
     "train-compact": (SKETCHES, "train sketch-compact --dataset {data} --out {out}"),
     "train-svm": (SKETCHES, "train sketch-paper --dataset {data} --out {out}"),
     "recognize": ((large_inputs.write_sketches, 2_000), "recognize {data} --json"),
