@@ -3,7 +3,9 @@ import os
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +14,8 @@ from PIL import Image, ImageOps
 import sketchseek
 from sketchseek import CacheError, ExperimentError, Results, StageCache
 from sketchseek.components.discovery import catalog
+from sketchseek.stages.executor import Executor
+from sketchseek.stages.stage import Stage
 from tests.conftest import SMALL_FORESTS
 from tests.drawings import write_folder
 
@@ -172,6 +176,28 @@ def test_a_damaged_entry_is_named_and_made_again(stage_cache):
     results = run({"classifier": "knn"})
     assert results.rows() == expected
     assert f"{entry}: is damaged" in results.notes[0]
+
+
+def test_a_streamed_stage_holds_one_input_at_a_time(stage_cache):
+    inputs = [Stage.of("run", "", partial(np.full, 500_000, n), [], n) for n in range(10)]
+
+    def total(*runs):
+        StageCache().prune(keep=[stage.key for stage in inputs[1:]])  # as another run might
+        return sum(int(fetch()[0]) + 1 for fetch in runs)
+
+    wanted = [Stage.of("sum", "", total, inputs, n, streamed=True) for n in range(2)]
+    tracemalloc.start()
+    outcomes = Executor(StageCache()).run(wanted)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [outcome.value for outcome in outcomes] == [55, 55]
+    assert peak < 4 * 4e6
+
+
+def test_a_run_is_the_same_with_its_vectors_in_temporary_files(monkeypatch):
+    in_memory = run(cache=False).rows()
+    monkeypatch.setattr("sketchseek.runtime.scratch._MOST_IN_MEMORY", 0)
+    assert run().rows() == in_memory
 
 
 def test_a_full_disk_leaves_the_cache_and_an_earlier_run_whole(stage_cache, tmp_path, monkeypatch):

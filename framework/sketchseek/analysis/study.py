@@ -52,9 +52,8 @@ def analyse(
     source: Data = survey(RECOGNITION, cell.dataset, executor)
     [data] = values([source.stage])
     answered = read_answers(answers, data) if answers else None
-    everything, names = np.arange(len(data)), np.unique(data.labels)
-    stages, _ = RECOGNITION.encoding(cell.pipeline, source, everything, everything)
-    vectors, model = np.concatenate(values(stages)), Recognizer(cell.pipeline)
+    [vectors] = values([RECOGNITION.vectors(cell.pipeline, source)])
+    names, model = np.unique(data.labels), Recognizer(cell.pipeline)
     if "transform" in model.steps:
         vectors = model.steps["transform"].fit_transform(vectors, data.labels)
 

@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sketchseek.components.base import Component, component
 from sketchseek.components.parameters import Count
 from sketchseek.data.arrays import Array
+from sketchseek.runtime.threads import batches, parallel_map
 
 
 class Transform(Component, ABC):
@@ -92,7 +95,8 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self.check_params()
-        vectors, labels = validate_data(self, X, y, dtype=self.precisions, order="C")
+        vectors, labels = validate_data(self, X, y, **self._form())
+        _require_finite(vectors)
         check_classification_targets(labels)
         self.classes_, positions = np.unique(labels, return_inverse=True)
         self.learn(vectors, positions)
@@ -109,4 +113,15 @@ class Classifier(ClassifierMixin, Component, ABC):  # type: ignore[misc]
 
     def checked(self, X: ArrayLike) -> Array:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, X, reset=False, dtype=self.precisions, order="C"))
+        vectors = np.asarray(validate_data(self, X, reset=False, **self._form()))
+        _require_finite(vectors)
+        return vectors
+
+    def _form(self) -> dict[str, Any]:
+        return {"dtype": self.precisions, "order": "C", "ensure_all_finite": False}
+
+
+def _require_finite(vectors: Array) -> None:
+    """In parts, since scikit-learn makes a copy of half-precision vectors to check them."""
+    check = partial(assert_all_finite, input_name="X")
+    parallel_map(check, [vectors[rows] for rows in batches(len(vectors), 1024)])

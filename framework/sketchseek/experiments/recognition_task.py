@@ -1,6 +1,6 @@
 """The stages that evaluate a recognition pipeline: encoder, vectors, classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -17,6 +17,7 @@ from sketchseek.experiments import sketch_pictures
 from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task, Trial
 from sketchseek.experiments.cross_validation import CrossValidation
 from sketchseek.recognition.recognizer import Recognizer
+from sketchseek.runtime.scratch import room_for
 from sketchseek.stages.fingerprints import item_digest
 from sketchseek.stages.stage import Stage
 
@@ -67,7 +68,14 @@ class RecognitionTask(Task):
             splits = protocol.splits_of(outer.roles["train"], data.survey["labels"])
         return [Split(s.roles, s.note, f"{s.label} inside {outer.label}") for s in splits]
 
-    def encoding(
+    def vectors(self, spec: PipelineSpec, data: Data) -> Stage:
+        """The stage that gives every sketch's vector, from an encoder fitted on them all."""
+        everything = np.arange(len(data.survey["labels"]))
+        runs, _ = self._encoding(spec, data, everything, everything)
+        gather = partial(_gather, np.ones(len(everything), np.bool_))
+        return Stage.of("gather", spec.name, gather, runs, stored=False, streamed=True)
+
+    def _encoding(
         self, spec: PipelineSpec, data: Data, train: Array, used: Array, where: str = ""
     ) -> tuple[list[Stage], Array]:
         """Stages whose vectors, one after another, are those of the sketches at the positions."""
@@ -93,14 +101,15 @@ class RecognitionTask(Task):
     def scores(self, cell: Cell, data: Data, split: Split) -> tuple[Stage, str]:
         """The stage that gives the tested sketches' "scores" and "categories", and its group."""
         spec, train, test = cell.pipeline, split.roles["train"], split.roles["test"]
-        vectors, encoded = self.encoding(spec, data, train, np.union1d(train, test), split.label)
+        vectors, encoded = self._encoding(spec, data, train, np.union1d(train, test), split.label)
         rows, labels = (
             (np.isin(encoded, train), np.isin(encoded, test)),
             data.survey["labels"][train],
         )
         classify, label = partial(_classify, spec, *rows, labels), f"{cell}, {split.label}"
         steps = spec.key("transform", "classifier")
-        return Stage.of("classifier", label, classify, vectors, steps, rows, labels), vectors[0].key
+        stage = Stage.of("classifier", label, classify, vectors, steps, rows, labels, streamed=True)
+        return stage, vectors[0].key
 
     def trial(self, cell: Cell, data: Data, split: Split) -> Trial:
         scores, group = self.scores(cell, data, split)
@@ -148,16 +157,26 @@ def _encode(
     return model.encode(data.sketches, f"Encoding for {label}")
 
 
-def _classify(
-    spec: PipelineSpec, train: Array, test: Array, labels: Array, *runs: Array
-) -> dict[str, Any]:
-    def rows(chosen: Array) -> Array:
-        masks = np.split(chosen, np.cumsum([len(run) for run in runs])[:-1])
-        return np.concatenate([run[mask] for run, mask in zip(runs, masks, strict=True)])
+def _gather(chosen: Array, *runs: Callable[[], Array]) -> Array:
+    """The chosen rows of the runs, laid end to end."""
+    seen = filled = 0
+    for fetch in runs:
+        run = fetch()
+        if not seen:
+            vectors = room_for(int(chosen.sum()), run)
+        rows = run[chosen[seen : seen + len(run)]]
+        vectors[filled : filled + len(rows)] = rows
+        seen, filled = seen + len(run), filled + len(rows)
+    return vectors
 
+
+def _classify(
+    spec: PipelineSpec, train: Array, test: Array, labels: Array, *runs: Callable[[], Array]
+) -> dict[str, Any]:
     model = Recognizer(spec)
-    model.fit_classifier(rows(train), labels)
-    return {"scores": model.score_vectors(rows(test)), "categories": np.array(model.categories)}
+    model.fit_classifier(_gather(train, *runs), labels)
+    scores = model.score_vectors(_gather(test, *runs))
+    return {"scores": scores, "categories": np.array(model.categories)}
 
 
 def _judge(labels: Array, items: Array, scored: Mapping[str, Any]) -> Judged:

@@ -1,7 +1,6 @@
 """Stream pictures through a featurizer and a quantizer, so that descriptors never pile up."""
 
 from collections.abc import Sequence
-from tempfile import TemporaryFile
 from typing import Any
 
 import attrs
@@ -9,12 +8,12 @@ import numpy as np
 
 from sketchseek.data.arrays import Array
 from sketchseek.errors import ConfigError, PluginError
+from sketchseek.runtime.scratch import room_for
 from sketchseek.runtime.threads import batches, blas_limits, parallel_map
 
 _BATCH = 8
 # Sampling fewer from each picture would mean describing more pictures than it is worth.
 _MIN_SAMPLES_PER_PICTURE = 200
-_MOST_IN_MEMORY = 2**31
 
 
 @attrs.frozen
@@ -52,7 +51,7 @@ class Encoder:
         first = encode(slice(1))
         if len(pictures) == 1:
             return first
-        vectors = _room_for((len(pictures), first.shape[1]), first.dtype)
+        vectors = room_for(len(pictures), first)
 
         def fill(batch: slice) -> None:
             vectors[batch] = encode(batch)
@@ -90,14 +89,3 @@ class Encoder:
             return flat[np.random.default_rng(index).permutation(len(flat))[:share]]
 
         return np.concatenate(parallel_map(sample, chosen, label="Sampling descriptors"))[:wanted]
-
-
-def _room_for(shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
-    """In a temporary file where they are many, so that the system can page them out."""
-    if shape[0] * shape[1] * dtype.itemsize <= _MOST_IN_MEMORY:
-        return np.empty(shape, dtype)
-    with TemporaryFile() as file:
-        # Written out, since a full disk under a sparse map kills the process with no message.
-        for rows in batches(shape[0], 1024):
-            file.write(bytes((rows.stop - rows.start) * shape[1] * dtype.itemsize))
-        return np.asarray(np.memmap(file, dtype, "r+", shape=shape))

@@ -3,6 +3,9 @@
 import traceback
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
+
+import attrs
 
 from sketchseek.errors import CacheError, ModelError, SketchseekError
 from sketchseek.runtime.progress import progress
@@ -60,6 +63,21 @@ class Executor:
             del self.held[stage.key]
         return outcome
 
+    def _take_later(self, stage: Stage) -> Outcome:
+        """With a function in place of the value, which until then is only in the cache."""
+        outcome = self._take(stage)
+        if outcome.error or not self.cache.holds(stage):
+            return attrs.evolve(outcome, value=lambda: outcome.value)
+        self.held.pop(stage.key, None)
+
+        def fetch() -> Any:
+            again = self._cached(stage) or self._compute(stage)  # another run may have pruned it
+            if again.error:
+                raise CacheError(again.error)
+            return again.value
+
+        return attrs.evolve(outcome, value=fetch)
+
     def _cached(self, stage: Stage) -> Outcome | None:
         try:
             return self.cache.read(stage) if self.cache.holds(stage) else None
@@ -68,7 +86,8 @@ class Executor:
             return None
 
     def _compute(self, stage: Stage) -> Outcome:
-        inputs = [self._take(needed) for needed in stage.inputs]
+        take = self._take_later if stage.streamed else self._take
+        inputs = [take(needed) for needed in stage.inputs]
         if failed := next((outcome for outcome in inputs if outcome.error), None):
             return failed
         try:

@@ -18,6 +18,8 @@ class Stage:
         Picklable, so that a cluster can run it.
     stored : bool
         Whether the value, which must then be arrays and JSON values, is worth a cache entry.
+    streamed : bool
+        The inputs may not fit in memory together, so ``compute`` gets a function that fetches each.
     """
 
     kind: str
@@ -26,6 +28,7 @@ class Stage:
     inputs: Sequence["Stage"]
     key: str
     stored: bool
+    streamed: bool = False
 
     @classmethod
     def of(
@@ -36,10 +39,11 @@ class Stage:
         inputs: Sequence["Stage"],
         *identity: Any,
         stored: bool = True,
+        streamed: bool = False,
     ) -> Self:
         """``identity`` is everything besides the inputs that the value depends on."""
         key = digest(core_digest(), kind, identity, [stage.key for stage in inputs])
-        return cls(kind, label, compute, tuple(inputs), key, stored)
+        return cls(kind, label, compute, tuple(inputs), key, stored, streamed)
 
     def part(self, pick: Callable[[Any], Any], *content: Any) -> "Stage":
         """Part of this value, keyed on its own content, so that edits elsewhere change nothing."""
