@@ -91,7 +91,7 @@ def svm() -> None:
         return classes[np.argmax(sketchseek.parallel_map(responses, classes), axis=0)]
 
     peers = {
-        "sketchseek, kernel matrix not stored": timed(lambda: ours(memory_mb=1), 1),
+        "sketchseek, kernel matrix not stored": timed(lambda: ours(memory_mb=500), 1),
         "libsvm, precomputed kernel": timed(precomputed, 1, False),
         "OneVsRestClassifier(SVC, n_jobs=2)": one_vs_rest()[1],
     }

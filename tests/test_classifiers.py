@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_classification
 from sklearn.multiclass import OneVsRestClassifier
@@ -12,6 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from sketchseek import ParameterError, create, threads
+from sketchseek_plugins.classifiers.gram import GaussianKernel, Gram
 
 
 def problem(count, classes, seed=0):
@@ -35,13 +37,23 @@ def assert_matches_libsvm(X, y, memory_mb=2000, atol=0.01, **params):
     )
 
 
-@pytest.mark.parametrize("memory_mb", [2000, 0.01], ids=["stored", "recomputed"])
+@pytest.mark.parametrize("memory_mb", [2000, 1.3, 0.01], ids=["stored", "tight", "least"])
 @pytest.mark.parametrize(
     ("count", "classes", "gamma", "C"),
     [(900, 6, 0.05, 10), (900, 2, 0.01, 1), (600, 3, 0.05, 1000), (5000, 2, 0.5, 5)],
 )
 def test_svm_finds_libsvms_solution(count, classes, gamma, C, memory_mb):
     assert_matches_libsvm(*problem(count, classes), memory_mb, gamma=gamma, C=C)
+
+
+@pytest.mark.parametrize("share", [0.02, 0.4, 1])
+def test_a_recomputed_kernel_matrix_multiplies_as_the_formula_says(share):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(3300, 5))
+    weights = rng.normal(size=(4, 3300)) * (rng.random(3300) < share)
+    gram = Gram(GaussianKernel.around(points, 0.3), max_bytes=0)
+    expected = weights @ np.exp(-0.3 * cdist(points, points, "sqeuclidean"))
+    np.testing.assert_allclose(gram.times(sparse.csr_array(weights)), expected, atol=1e-3)
 
 
 @given(st.integers(0, 999), st.integers(10, 80), st.floats(0.01, 1), st.floats(0.5, 100))

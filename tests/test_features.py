@@ -1,3 +1,6 @@
+import tempfile
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,7 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from sketchseek import Canvas, InputError, create, threads
-from sketchseek_plugins.numerics import exp_in_place, first_largest
+from sketchseek_plugins.half import narrowed, widened
+from sketchseek_plugins.numerics import exp, first_largest
 
 
 def plain_descriptors(ink, grid=28, bins=4, orientations=4, patch_area=0.125, sigma=1.5):
@@ -158,9 +162,19 @@ def test_components_work_in_scikit_learns_pipeline_and_search(doodles):
 
 def test_vector_exp_is_accurate():
     values = np.linspace(-60, 0, 100_001, dtype=np.float32)
-    expected = np.exp(values.astype(float))
-    exp_in_place(values)
-    np.testing.assert_allclose(values, expected, rtol=5e-6)
+    np.testing.assert_allclose(list(map(exp, values)), np.exp(values.astype(float)), rtol=5e-6)
+
+
+def test_half_precision_casts_are_numpys():
+    halves = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
+    singles = halves.astype(np.float32)
+    ties = (singles[1:] + singles[:-1]) / 2
+    near = np.concatenate([singles, ties, np.nextafter(ties, 0), np.nextafter(ties, 1e9)])
+    for sign in (1, -1):
+        np.testing.assert_array_equal(widened(sign * halves), sign * singles)
+        np.testing.assert_array_equal(narrowed(sign * near), (sign * near).astype(np.float16))
+    columns = halves.reshape(-1, 32)[:, 3:9].T
+    np.testing.assert_array_equal(narrowed(widened(columns)), columns)
 
 
 @given(arrays(np.float32, st.integers(1, 99), elements=st.floats(-1e6, 1e6, width=32)))
@@ -170,7 +184,14 @@ def test_vector_argmax_matches_numpy(values):
 
 def test_vectors_past_the_memory_limit_are_the_same(recognizer, doodles, monkeypatch):
     in_memory = recognizer.encode(doodles.sketches)
-    monkeypatch.setattr("sketchseek.recognition.encoder._MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("sketchseek.runtime.scratch._MOST_IN_MEMORY", 0)
     mapped = recognizer.encode(doodles.sketches)
     assert isinstance(mapped.base, np.memmap)
     np.testing.assert_array_equal(mapped, in_memory)
+
+
+def test_a_full_temporary_folder_is_named(recognizer, doodles, monkeypatch):
+    monkeypatch.setattr("sketchseek.runtime.scratch._MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("tempfile.TemporaryFile", partial(open, "/dev/full", "wb"))
+    with pytest.raises(OSError, match=f"{tempfile.gettempdir()}: .* No space left.* Set TMPDIR"):
+        recognizer.encode(doodles.sketches)

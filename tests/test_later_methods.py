@@ -61,7 +61,9 @@ def test_probabilities_are_calibrated_on_unseen_examples(name):
     assert chances.max(1).mean() == pytest.approx(np.mean(chances.argmax(1) == y[1000:]), abs=0.05)
 
 
-def test_teaching_keeps_old_categories_and_finds_a_new_one():
+@pytest.mark.parametrize("at_once", [1000, 80], ids=["exact", "shards"])
+def test_teaching_keeps_old_categories_and_finds_a_new_one(at_once, monkeypatch):
+    monkeypatch.setattr("sketchseek_plugins.classifiers.kernel_ridge._MOST_AT_ONCE", at_once)
     rng, y = np.random.default_rng(0), np.arange(600) % 6
     X = (rng.normal(size=(6, 20))[y] + 0.6 * rng.normal(size=(600, 20))).astype(np.float32)
     old = np.flatnonzero(y[:300] < 5)
@@ -69,6 +71,31 @@ def test_teaching_keeps_old_categories_and_finds_a_new_one():
     right = model.predict(X[300:]) == y[300:]
     assert right[y[300:] < 5].mean() > 0.97
     assert right[y[300:] == 5].mean() > 0.8
+
+
+def test_a_large_set_gets_the_mean_of_fits_to_shards(monkeypatch):
+    monkeypatch.setattr("sketchseek_plugins.classifiers.kernel_ridge._MOST_AT_ONCE", 200)
+    X, y = problem(600, 20)[0], np.arange(600) % 5
+    ours = create("classifier", "kernel-ridge").fit(X, y)
+    scaled = (X - X.mean(axis=0)) / ours.spread_ @ ours.axes_ * ours.scale_
+    peer, answers = kernel_ridge.KernelRidge(0.03, kernel="rbf", gamma=0.5), []
+    for shard in range(3):
+        own = np.concatenate([np.flatnonzero(ours.labels_ == c)[shard::3] for c in range(5)])
+        answers.append(peer.fit(ours.points_[own], np.eye(5)[ours.labels_[own]]).predict(scaled))
+    np.testing.assert_allclose(ours.responses(X), np.mean(answers, axis=0), atol=3e-3)
+
+
+def test_half_precision_vectors_give_ridge_the_same_answers():
+    X, y = problem(5000, 600)
+    halves = (X * np.logspace(-6, 0, 600)).astype(np.float16)
+    first, second = (
+        create("classifier", "ridge").fit(one, y).responses(one)
+        for one in (halves, halves.astype(np.float32))
+    )
+    np.testing.assert_allclose(first, second, atol=1e-5)
+    halves[-1, 0] = np.inf
+    with pytest.raises(ValueError, match="infinity"):
+        create("classifier", "ridge").fit(halves, y)
 
 
 def test_fisher_vectors_follow_the_formula():

@@ -1,11 +1,13 @@
 """The Gaussian kernel matrix of a training set, stored if it fits and recomputed if not."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
-from sketchseek import Array, batches, kernel, parallel_map
+from sketchseek import Array, batches, kernel, parallel_map, progress
 
-from ..numerics import exp_in_place
+from ..numerics import exp
 
 _BLOCK = 768
 # Past this γ‖x‖², float32 rounding in ‖x‖² − 2 x·y + ‖y‖² would show in the kernel.
@@ -25,6 +27,23 @@ class GaussianKernel:
         dtype = np.float32 if gamma * norms.max() < _FLOAT32_REACH else np.float64
         points: Array = centred.astype(dtype, copy=False)
         return cls(points, np.einsum("ij,ij->i", points, points) / 2, gamma)
+
+    def among(self, members: Array) -> "GaussianKernel":
+        return GaussianKernel(self.points[members], self.half_norms[members], self.gamma)
+
+    def whole(self) -> Array:
+        """``K(points, points)`` in float32."""
+        matrix = np.empty((len(self.points), len(self.points)), np.float32)
+        blocks = batches(len(matrix), min(_BLOCK, len(matrix) // 6 + 64))
+
+        def fill(pair: tuple[slice, slice]) -> None:
+            rows, columns = pair
+            block = self.between(rows, self.points[columns])
+            matrix[rows, columns] = block
+            matrix[columns, rows] = block.T
+
+        parallel_map(fill, [(a, b) for index, a in enumerate(blocks) for b in blocks[index:]])
+        return matrix
 
     def between(self, rows: slice | Array, others: Array) -> Array:
         """``K(points[rows], others)``, in float64 if either side is."""
@@ -48,7 +67,7 @@ class GaussianKernel:
             step = _BLOCK * _BLOCK // sums.shape[1]
             for part in batches(len(used), step):
                 block = self.between(part if everything else used[part], others[columns])
-                _add_rows(by_point.indptr, by_point.indices, by_point.data, used[part], block, sums)
+                _add_weighted(by_point, used[part], block, sums)
             out[:, columns] = sums
 
         parallel_map(fill, batches(len(others), 384))
@@ -59,23 +78,24 @@ class Gram:
     """The two things that a solver needs of the kernel matrix."""
 
     def __init__(self, gaussian: GaussianKernel, max_bytes: float) -> None:
-        self.gaussian = gaussian
+        self.gaussian, self.max_bytes = gaussian, max_bytes
         self.count = len(gaussian.points)
-        self.stored = self._whole() if 4 * self.count**2 <= max_bytes else None
+        self.stored = gaussian.whole() if 4 * self.count**2 <= max_bytes else None
 
-    def submatrix(self, members: Array) -> tuple[Array, Array]:
-        """A float32 matrix, and the positions of ``members`` in its rows and columns."""
-        if self.stored is not None:
-            return self.stored, members
-        block = self.gaussian.between(members, self.gaussian.points[members])
-        return block.astype(np.float32, copy=False), np.arange(len(members))
+    def rows(self, members: Array) -> tuple[Array, Array, Array, Array]:
+        """The members' own matrix, which of its rows are filled in, and where the others are."""
+        if self.stored is None:
+            own = self.gaussian.among(members).whole()
+            return own, np.ones(len(members), np.bool_), own, members
+        own = np.empty((len(members), len(members)), np.float32)
+        return own, np.zeros(len(members), np.bool_), self.stored, members
 
     def times(self, weights: sparse.csr_array) -> Array:
         """``weights @ K``, for sparse weights."""
+        by_point = weights.tocsc()
         if self.stored is None:
-            return self.gaussian.expand(weights, self.gaussian.points)
-        stored, by_point = self.stored, weights.tocsc()
-        out = np.zeros((weights.shape[0], self.count), np.float32)
+            return self._times_recomputed(by_point)
+        stored, out = self.stored, np.zeros((weights.shape[0], self.count), np.float32)
 
         def fill(columns: slice) -> None:
             sums = np.zeros_like(out[:, columns], order="C")
@@ -87,18 +107,35 @@ class Gram:
         parallel_map(fill, batches(self.count, 1024))
         return out
 
-    def _whole(self) -> Array:
-        matrix = np.empty((self.count, self.count), np.float32)
-        blocks = batches(self.count, _BLOCK)
+    def _times_recomputed(self, weights: sparse.csc_array) -> Array:
+        """Each block of the matrix also serves as its mirror image across the diagonal."""
+        is_idle = np.diff(weights.indptr) == 0
+        order = np.argsort(is_idle, kind="stable")
+        gaussian, blocks = self.gaussian.among(order), batches(self.count, _BLOCK)
+        used = -(-(self.count - is_idle.sum()) // _BLOCK)
+        sums = [np.zeros((weights.shape[0], len(order[b])), gaussian.points.dtype) for b in blocks]
 
-        def fill(pair: tuple[slice, slice]) -> None:
-            rows, columns = pair
-            block = self.gaussian.between(rows, self.gaussian.points[columns])
-            matrix[rows, columns] = block
-            matrix[columns, rows] = block.T
+        def cross(own: int, others: range) -> Array:
+            mirrored = np.zeros_like(sums[own])
+            for other in others:
+                block = gaussian.between(blocks[own], gaussian.points[blocks[other]])
+                _add_weighted(weights, order[blocks[own]], block, sums[other])
+                if own < other < used:
+                    _add_weighted(weights, order[blocks[other]], block.T.copy(), mirrored)
+            return mirrored
 
-        parallel_map(fill, [(a, b) for index, a in enumerate(blocks) for b in blocks[index:]])
-        return matrix
+        with progress("Comparing examples", used * (2 * len(blocks) - used + 1) // 2) as advance:
+            for own in range(used):
+                later = range(own, len(blocks))
+                shares = [later[part] for part in batches(len(later), len(later) // 64 + 1)]
+                sums[own] += sum(parallel_map(partial(cross, own), shares))
+                advance(len(later))
+        return np.hstack(sums).take(np.argsort(order), axis=1)
+
+
+def _add_weighted(weights: sparse.csc_array, points: Array, block: Array, sums: Array) -> None:
+    """``sums += weights[:, points] @ block``."""
+    _add_rows(weights.indptr, weights.indices, weights.data, points, block, sums)
 
 
 @kernel
@@ -106,8 +143,7 @@ def _exponentiate(products: Array, row_halves: Array, halves: Array, scale: np.f
     for index in range(len(products)):
         row, own = products[index], row_halves[index]
         for column in range(len(row)):
-            row[column] = min((row[column] - own - halves[column]) * scale, np.float32(0))
-    exp_in_place(products.reshape(-1))
+            row[column] = exp(min((row[column] - own - halves[column]) * scale, np.float32(0)))
 
 
 @kernel

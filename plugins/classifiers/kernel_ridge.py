@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sketchseek import Array, InputError, Positive, batches, component, parallel_map, threads
+from sketchseek import Array, Positive, batches, component, parallel_map, threads
 
 from .calibrated import LEFT_OUT, CalibratedClassifier, indicators, shuffled
 from .least_squares import factorise, inverse_diagonal, lower_triangle, solve
 
-MAX_EXAMPLES = 40_000
+_MOST_AT_ONCE, _FEW = 25_000, 8
 # At 0, a category with few examples would seldom be named, and at 1 it would swamp the others.
 _FEW_SHOT_BOOST = 0.5
 _EXAMPLES_A_VALUE, _LONGEST = 4, 2048
@@ -21,7 +21,8 @@ class KernelRidge(CalibratedClassifier):
     """Gaussian-kernel ridge regression with calibrated probabilities. It can be taught more later.
 
     Vectors are standardised and, with examples enough, measured along the directions that tell
-    classes apart. Every category weighs the same, however few its examples.
+    classes apart. Every category weighs the same, however few its examples. Past 25,000
+    examples it is the mean of exact fits to equal shards (Zhang, Duchi and Wainwright 2013).
 
     Parameters
     ----------
@@ -71,21 +72,14 @@ class KernelRidge(CalibratedClassifier):
         return np.concatenate(parallel_map(scale, batches(len(X), 1024)))
 
     def _solve(self, points: Array, y: Array) -> None:
-        if len(points) > MAX_EXAMPLES:
-            raise InputError(
-                f"kernel-ridge takes at most {MAX_EXAMPLES:,} examples, not {len(points):,}; "
-                "use the classifier `ridge`"
-            )
         order, sizes = shuffled(len(points)), np.bincount(y)
-        self.points_, self.labels_ = points, y = points[order].astype(np.float32), y[order]
-        self.halves_ = halves = _halves(points)
-        shares = (sizes / np.median(sizes[y])).astype(np.float32)
-        targets = indicators(y, len(sizes)) * np.minimum(shares, 1) ** -_FEW_SHOT_BOOST
-        gram = lower_triangle(len(y), lambda a, b: _gaussian(points[a], points[b], halves[b]))
-        factor = factorise(gram, self.alpha * shares[y])
-        self.duals_, count = solve(factor, targets), min(LEFT_OUT, len(y))
-        errors = self.duals_[-count:] / inverse_diagonal(factor, count)[:, None]
-        self.calibrate(targets[-count:] - errors, y[-count:])
+        self.points_, self.labels_ = points, y = np.asarray(points[order], np.float32), y[order]
+        self.halves_, self.duals_ = _halves(points), np.zeros((len(y), len(sizes)), np.float32)
+        shards = _shards(y)
+        for shard in shards:
+            duals, left_out = _fit_exactly(points[shard], y[shard], self.alpha)
+            self.duals_[shard] += duals / len(shards)
+        self.calibrate(left_out, y[shard][-len(left_out) :])
 
     def responses(self, X: Array) -> Array:
         def respond(rows: slice) -> Array:
@@ -94,6 +88,26 @@ class KernelRidge(CalibratedClassifier):
             )
 
         return np.concatenate(parallel_map(respond, batches(len(X), 256)))
+
+
+def _shards(y: Array) -> list[Array]:
+    """Positions that deal each category out evenly. A small one is shared by several shards."""
+    count, sizes = -(-len(y) // _MOST_AT_ONCE), np.bincount(y)
+    places = np.empty(len(y), np.int64)
+    places[np.argsort(y, kind="stable")] = np.concatenate([np.arange(size) for size in sizes])
+    hands = np.clip(sizes // _FEW, 1, count)[y]
+    return [np.flatnonzero((places - shard) % hands == 0) for shard in range(count)]
+
+
+def _fit_exactly(points: Array, y: Array, alpha: float) -> tuple[Array, Array]:
+    """The dual weights, and the last examples' responses had each been left out."""
+    sizes, halves = np.bincount(y), _halves(points)
+    shares = (sizes / np.median(sizes[y])).astype(np.float32)
+    targets = indicators(y, len(sizes)) * np.minimum(shares, 1) ** -_FEW_SHOT_BOOST
+    gram = lower_triangle(len(y), lambda a, b: _gaussian(points[a], points[b], halves[b]))
+    factor = factorise(gram, alpha * shares[y])
+    duals, count = solve(factor, targets), min(LEFT_OUT, len(y))
+    return duals, targets[-count:] - duals[-count:] / inverse_diagonal(factor, count)[:, None]
 
 
 def _discriminant_axes(points: Array, y: Array) -> Array:

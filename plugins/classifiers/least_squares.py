@@ -52,13 +52,6 @@ def factorise(matrix: Array, ridge: Array | float) -> Array:
     return matrix
 
 
-def _forward(factor: Array, targets: Array) -> Array:
-    """``L⁻¹ targets``."""
-    return _by_columns(
-        lambda some: linalg.solve_triangular(factor.T, some, "T", check_finite=False), targets
-    )
-
-
 def solve(factor: Array, targets: Array) -> Array:
     """``(L Lᵀ)⁻¹ targets``."""
     return _by_columns(
@@ -69,7 +62,8 @@ def solve(factor: Array, targets: Array) -> Array:
 def inverse_diagonal(factor: Array, count: int) -> Array:
     """The last ``count`` diagonal entries of ``(L Lᵀ)⁻¹``, which need only L's last corner."""
     corner = np.ascontiguousarray(factor[-count:, -count:])
-    return np.asarray(np.sum(_forward(corner, np.eye(count, dtype=np.float32)) ** 2, axis=0))
+    invert = partial(linalg.solve_triangular, corner.T, trans="T", check_finite=False)
+    return np.asarray(np.sum(_by_columns(invert, np.eye(count, dtype=np.float32)) ** 2, axis=0))
 
 
 def _by_columns(call: Callable[[Array], Array], targets: Array) -> Array:

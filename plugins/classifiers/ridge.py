@@ -7,6 +7,7 @@ import numpy as np
 
 from sketchseek import Array, Count, Positive, batches, component, parallel_map, progress
 
+from ..half import narrowed, widened
 from .calibrated import LEFT_OUT, CalibratedClassifier, indicators, shuffled
 from .least_squares import factorise, lower_triangle, solve
 
@@ -41,7 +42,7 @@ class Ridge(CalibratedClassifier):
 
     def learn(self, X: Array, y: Array) -> None:
         parts = batches(len(X), 256)
-        origin = sum(parallel_map(lambda p: X[p].astype(np.float32).sum(0, np.float64), parts))
+        origin = sum(parallel_map(lambda p: widened(X[p]).sum(0, np.float64), parts))
         self.origin_ = np.asarray(origin / len(X), np.float32)
         solver = self._dual(X) if len(X) <= X.shape[1] else self._primal(X)
         wanted = indicators(y, len(self.classes_))
@@ -54,7 +55,7 @@ class Ridge(CalibratedClassifier):
             _, get_weights = self._settle(solver, wanted, responses, left_out[:0], advance)
         weights = get_weights()
         self.scale_ = float(np.abs(weights).max() or 1)
-        self.weights_ = (weights / self.scale_).astype(np.float16).astype(np.float32)
+        self.weights_ = widened(narrowed(weights / np.float32(self.scale_)))
 
     def _settle(
         self,
@@ -80,7 +81,8 @@ class Ridge(CalibratedClassifier):
 
     def _centred(self, rows: Array) -> Array:
         out = np.empty(rows.shape, np.float32)
-        parallel_map(lambda p: np.subtract(rows[p], self.origin_, out[p]), batches(len(rows), 64))
+        parts = batches(len(rows), 64)
+        parallel_map(lambda p: np.subtract(widened(rows[p]), self.origin_, out[p]), parts)
         return out
 
     def _dual(self, X: Array) -> _Solver:
@@ -91,7 +93,7 @@ class Ridge(CalibratedClassifier):
 
         def solver(targets: Array) -> tuple[Array, Callable[[], Array]]:
             duals = solve(factor, targets)
-            return targets - ridge * duals, lambda: _pull(points, duals)
+            return targets - ridge * duals, lambda: self._pull(X, duals)
 
         return solver
 
@@ -103,33 +105,36 @@ class Ridge(CalibratedClassifier):
         def add(points: Array) -> None:
             lower_triangle(length, lambda a, b: points[:, a].T @ points[:, b], scatter)
 
-        for part in parts:
-            add(self._centred(X[part]))
+        with progress("Summing the scatter matrix", len(parts)) as advance:
+            for part in parts:
+                add(self._centred(X[part]))
+                advance()
         factor = factorise(scatter, self.alpha * float(scatter.trace() / len(X) or 1))
 
         def solver(targets: Array) -> tuple[Array, Callable[[], Array]]:
-            pulls = (_pull(self._centred(X[part]), targets[part]) for part in parts)
+            pulls = (self._pull(X[part], targets[part]) for part in parts)
             weights = solve(factor, sum(pulls, np.zeros((1, 1), np.float32)))
             return self._times(X, weights), lambda: weights
 
         return solver
 
     def _times(self, X: Array, weights: Array) -> Array:
-        return np.concatenate(
-            parallel_map(lambda p: (X[p] - self.origin_) @ weights, batches(len(X), 256))
-        )
+        parts = batches(len(X), 256)
+        return np.vstack(parallel_map(lambda p: (widened(X[p]) - self.origin_) @ weights, parts))
+
+    def _pull(self, X: Array, values: Array) -> Array:
+        """``(X − origin)ᵀ values``."""
+
+        def pull(columns: slice) -> Array:
+            return np.asarray((widened(X[:, columns]) - self.origin_[columns]).T @ values, "f4")
+
+        return np.vstack(parallel_map(pull, batches(X.shape[1], 512)))
 
     def responses(self, X: Array) -> Array:
         return np.asarray(self._times(X, self.weights_) * self.scale_ + self.priors_)
 
     def get_state(self) -> dict[str, Any]:
-        return super().get_state() | {"weights_": self.weights_.astype(np.float16)}
+        return super().get_state() | {"weights_": narrowed(self.weights_)}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state({**state, "weights_": state["weights_"].astype(np.float32)})
-
-
-def _pull(points: Array, values: Array) -> Array:
-    return np.vstack(
-        parallel_map(lambda p: points[:, p].T @ values, batches(points.shape[1], 1024))
-    )
+        super().set_state({**state, "weights_": widened(state["weights_"])})

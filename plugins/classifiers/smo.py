@@ -34,21 +34,22 @@ def solve(gram: Gram, signs: Array, C: float, tol: float) -> tuple[sparse.csr_ar
     # The negatives most like the positives are the best first guess at the support vectors.
     guides = (signs > 0) & (np.cumsum(signs > 0, axis=1, dtype=np.int32) <= _GUIDES)
     likeness = gram.times(sparse.csr_array(guides, dtype=np.float32))
+    least = _least_working_set(gram, len(signs))
 
     def step(problem: int) -> tuple[Array, Array] | None:
         y, own = signs[problem], beta[problem]
         if own.any():
-            members, gap, bias[problem] = _working_set(y, own, residual[problem], C)
+            members, gap, bias[problem] = _working_set(y, own, residual[problem], C, least)
             if gap < tol:
                 return None
         else:
-            members, gap = _first_working_set(y, likeness[problem]), 2.0
+            members, gap = _first_working_set(y, likeness[problem], least), 2.0
         before = own[members]
         after = before.copy()
-        # Solving a working set exactly is wasted while points outside it are far from right.
-        accuracy = max(tol / 2, gap / 20)
+        # While points outside are far from right, exactness is worth less than a cheap pass.
+        accuracy = max(tol / 2, gap / 20) if gram.stored is not None else tol / 2
         sides = C * y[members].astype(np.float64)
-        _smo(*gram.submatrix(members), sides, after, residual[problem, members], accuracy)
+        _smo(*gram.rows(members), sides, after, residual[problem, members], accuracy)
         own[members] = after
         moved = after != before
         return (members[moved], (after - before)[moved]) if moved.any() else None
@@ -74,19 +75,28 @@ def solve(gram: Gram, signs: Array, C: float, tol: float) -> tuple[sparse.csr_ar
     return sparse.csr_array(beta), bias
 
 
-def _first_working_set(y: Array, likeness: Array) -> Array:
-    half = _FIRST_WORKING_SET // 2
+def _least_working_set(gram: Gram, problems: int) -> int:
+    """Where a pass recomputes the matrix, it pays to spend half as much on working sets."""
+    if gram.stored is not None:
+        return 0
+    return int(min(gram.count / np.sqrt(2 * problems), np.sqrt(gram.max_bytes / 16)))
+
+
+def _first_working_set(y: Array, likeness: Array, least: int) -> Array:
+    size = max(least, _FIRST_WORKING_SET)
     positives, negatives = np.flatnonzero(y > 0), np.flatnonzero(y < 0)
-    positives = positives[_top(-likeness[positives], half)]
-    negatives = negatives[_top(likeness[negatives], _FIRST_WORKING_SET - len(positives))]
+    positives = positives[_top(-likeness[positives], size // 2)]
+    negatives = negatives[_top(likeness[negatives], size - len(positives))]
     return np.sort(np.concatenate([positives, negatives]))
 
 
-def _working_set(y: Array, beta: Array, residual: Array, C: float) -> tuple[Array, float, float]:
+def _working_set(
+    y: Array, beta: Array, residual: Array, C: float, least: int
+) -> tuple[Array, float, float]:
     """The points to optimise next, how far the problem is from solved, and its bias so far."""
     urgency = np.empty(len(y))
     gap, bias, free, wrong = _survey(y, beta, residual, C, urgency)
-    size = min(free + min(wrong, max(free, 256)) + 128, _MAX_WORKING_SET)
+    size = max(least, min(free + min(wrong, max(free, 256)) + 128, _MAX_WORKING_SET))
     if free > size // 2 + 512:  # not all fit beside the newcomers, so they queue like the rest
         urgency[urgency == _FAR / 2] = np.abs(residual - bias)[urgency == _FAR / 2]
     return np.sort(_top(urgency, size)), gap, bias
@@ -127,11 +137,17 @@ def _survey(
 
 @kernel
 def _smo(
-    matrix: Array, members: Array, sides: Array, beta: Array, start: Array, accuracy: float
+    rows: Array,
+    fetched: Array,
+    matrix: Array,
+    members: Array,
+    sides: Array,
+    beta: Array,
+    start: Array,
+    accuracy: float,
 ) -> None:
     """Sequential minimal optimisation with second-order selection (Fan, Chen and Lin 2005)."""
     count = len(members)
-    rows, fetched = np.empty((count, count), np.float32), np.zeros(count, np.bool_)
     # Centred, so that float32 resolves the small differences that matter at the end.
     residual = (start - np.median(start)).astype(np.float32)
     # Added to a residual, these hide the points that cannot move in a direction.

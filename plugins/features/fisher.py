@@ -21,6 +21,7 @@ from sketchseek import (
     parallel_map,
 )
 
+from ..half import narrowed
 from ..numerics import softmax_in_place
 from .codebook import checked_descriptors
 from .kmeans import kmeans
@@ -96,7 +97,7 @@ class FisherVectors(Quantizer):
         vectors = vectors.reshape(len(vectors), -1)
         sizes = np.abs(vectors)
         sizes /= np.maximum(sizes.sum(axis=1, keepdims=True), np.float32(1e-30))
-        return np.asarray(np.copysign(np.sqrt(sizes), vectors), np.float16)
+        return narrowed(np.copysign(np.sqrt(sizes), vectors))
 
     def _principal_projection(self, descriptors: Array) -> Array:
         length = descriptors.shape[1] - self.kept
@@ -128,5 +129,5 @@ def _moments(points: Array, logits: Array) -> Array:
 
 @kernel
 def _softmax_rows(rows: Array) -> None:
-    for row in rows:
-        softmax_in_place(row, np.float32(1))
+    for index in range(len(rows)):  # iterating would give rows that are not known to be contiguous
+        softmax_in_place(rows[index], np.float32(1))

@@ -161,34 +161,34 @@ def _pool(ramps: Array, knots: Array, scale: np.float64, out: Array) -> None:
     grid, bins = knots.shape[0], knots.shape[1] - 2
     _, orientations, width = ramps.shape
     lanes = orientations * bins
-    once, twice = np.empty((width, lanes)), np.empty((width, lanes))
-    at_knot = np.empty((bins + 2, lanes))
+    once, twice = np.zeros((width, lanes)), np.zeros((width, lanes))
+    at_knot, tents = np.empty((bins + 2, lanes)), np.empty((bins, lanes), np.float32)
     for row in range(grid):
-        for o in range(orientations):
-            for cell in range(bins):
-                first = row * (bins + 2) + cell
-                above, centre, below = ramps[first, o], ramps[first + 1, o], ramps[first + 2, o]
-                running = running_twice = 0.0
-                for x in range(width):
-                    running_twice += running
-                    running += above[x] - 2 * centre[x] + below[x]
-                    once[x, o * bins + cell], twice[x, o * bins + cell] = running, running_twice
+        for lane in range(lanes):
+            first, o = row * (bins + 2) + lane % bins, lane // bins
+            for x in range(width):
+                once[x, lane] = (
+                    ramps[first, o, x] - 2 * ramps[first + 1, o, x] + ramps[first + 2, o, x]
+                )
+        for x in range(width - 1):
+            for lane in range(lanes):
+                twice[x + 1, lane] = twice[x, lane] + once[x, lane]
+                once[x + 1, lane] += once[x, lane]
         for column in range(grid):
             for knot in range(bins + 2):
                 position = max(knots[column, knot], 0.0)
-                x = min(int(position), width - 1)
+                x = np.uint64(min(int(position), width - 1))
                 for lane in range(lanes):
                     at_knot[knot, lane] = twice[x, lane] + (position - x) * once[x, lane]
-            descriptor = out[row, column]
+            energy = np.float32(0)
             for cell in range(bins):
                 for lane in range(lanes):
                     tent = (
                         at_knot[cell, lane] - 2 * at_knot[cell + 1, lane] + at_knot[cell + 2, lane]
                     )
-                    descriptor[lane * bins + cell] = max(tent * scale, 0.0)
-            energy = np.float32(0)
-            for index in range(len(descriptor)):
-                energy += descriptor[index] * descriptor[index]
+                    tents[cell, lane] = max(tent * scale, 0.0)
+                    energy += tents[cell, lane] * tents[cell, lane]
             factor = np.float32(1 / np.sqrt(energy) if energy > _EMPTY_NORM**2 else 0)
-            for index in range(len(descriptor)):
-                descriptor[index] *= factor
+            for cell in range(bins):
+                for lane in range(lanes):
+                    out[row, column, lane * bins + cell] = tents[cell, lane] * factor
