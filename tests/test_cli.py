@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from sketchseek import cli as commands
-from tests.drawings import bitmap, svg, write_folder
+from tests.drawings import bitmap, ndjson, svg, write_folder
 
 
 def python(*arguments, **environment):
@@ -40,6 +40,23 @@ def test_one_bad_file_does_not_lose_the_others(cli, model_path, tmp_path):
     assert result.exit_code == 1
     assert "a.png: is damaged, or is not a picture" in result.stderr
     assert result.stdout.startswith("b\\x1b[2J.png: house (")
+
+
+def test_answers_stream_in_order_and_a_bad_drawing_loses_none_before_it(
+    cli, model_path, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sys.modules["sketchseek.cli.recognize"], "_AT_ONCE", 2)
+    (tmp_path / "a.ndjson").write_text("\n".join([ndjson()] * 4 + ["{"]))
+    (tmp_path / "b.svg").write_text(svg())
+    result = cli("recognize", ".", "--model", model_path)
+    names = [line.split(": ")[0] for line in result.output.splitlines()]
+    assert [name for name in names if name.startswith(("a.", "b.", "Error"))] == [
+        *(f"a.ndjson:{line}" for line in range(1, 5)),
+        "Error",
+        "b.svg",
+    ]
+    assert "a.ndjson:5: is not one JSON object" in result.stderr
+    assert result.exit_code == 1
 
 
 def test_quickstart_prints_a_table_and_says_that_its_data_is_generated(cli, tmp_path):

@@ -1,6 +1,7 @@
 """``sketchseek recognize``."""
 
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,9 +12,9 @@ from sketchseek.cli import shared
 from sketchseek.errors import InputError
 
 if TYPE_CHECKING:
-    from sketchseek import File, Recognition, Sketch
+    from sketchseek import Recognition
 
-_FILES_AT_ONCE = 512
+_AT_ONCE = 512
 
 
 @click.command()
@@ -34,28 +35,23 @@ def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bo
 
     A file that cannot be read is reported and the rest go on; the exit status is then 1.
     """
+    from sketchseek.readers.sketches import stream_sketches
+
     files = [file for path in inputs for file in sketchseek.sketch_files(sketchseek.Source(path))]
     recognizer = sketchseek.Recognizer.load(model)
-    failures = 0
-    for batch in sketchseek.batches(len(files), _FILES_AT_ONCE):
-        label = f"Reading sketches, from {batch.start + 1:,} of {len(files):,} files"
-        with sketchseek.show_progress():
-            read = sketchseek.parallel_map(_read, files[batch], label=label)
-            answers = recognizer.recognize(*(s for some, _ in read for s in some), top=top)
-        for _, error in read:
-            if error:
-                failures += 1
-                shared.say(f"Error: {error}")
+    stream, done, has_failed = stream_sketches(files), 0, False
+    while True:
+        with sketchseek.show_progress(), sketchseek.progress(f"Recognising, {done:,} so far"):
+            read = list(islice(stream, _AT_ONCE))
+            sketches = [one for one in read if not isinstance(one, InputError)]
+            answers = recognizer.recognize(*sketches, top=top)
+        for error in (one for one in read if isinstance(one, InputError)):
+            has_failed = True
+            shared.say(f"Error: {error}")
         _print(answers, as_json)
-    if failures:
-        raise click.exceptions.Exit(1)
-
-
-def _read(file: "File") -> tuple[list["Sketch"], InputError | None]:
-    try:
-        return [sketch for sketch, _ in sketchseek.read_sketch_file(file)], None
-    except InputError as error:
-        return [], error
+        done += len(answers)
+        if len(read) < _AT_ONCE:
+            raise click.exceptions.Exit(int(has_failed))
 
 
 def _print(answers: Iterable["Recognition"], as_json: bool) -> None:

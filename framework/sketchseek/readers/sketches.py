@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, groupby, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -16,10 +16,12 @@ from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
 from sketchseek.readers.quickdraw import QUICKDRAW_READERS
 from sketchseek.readers.source import MAX_FILE_BYTES, File, Source
 from sketchseek.readers.svg import MAX_SVG_BYTES, render_svg
+from sketchseek.runtime.threads import parallel_map
 
 SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", *QUICKDRAW_READERS}
 # A JPEG is reduced while it is decoded, but not below this, at which pencil lines still show.
 _PHOTO_SIDE = 1200
+_FILES_AT_ONCE = 256
 
 SketchLike: TypeAlias = Sketch | str | os.PathLike[str] | Image.Image | Array | Sequence[ArrayLike]
 
@@ -45,6 +47,20 @@ def read_sketch_file(file: File, limit: int | None = None) -> Iterator[tuple[Ske
     yield sketch, None
 
 
+def stream_sketches(files: Iterable[File]) -> Iterator[Sketch | InputError]:
+    """The files' sketches in order, a few in memory at a time. An error ends only its own file."""
+
+    def attempt(file: File) -> Iterator[Sketch | InputError]:
+        try:
+            yield from (sketch for sketch, _ in read_sketch_file(file))
+        except InputError as error:
+            yield error
+
+    for hold_many, alike in groupby(files, lambda file: file.suffix in QUICKDRAW_READERS):
+        while some := [attempt(file) for file in islice(alike, _FILES_AT_ONCE)]:
+            yield from chain.from_iterable(some if hold_many else parallel_map(list, some))
+
+
 def read_sketches(*inputs: SketchLike) -> list[Sketch]:
     """Read files, folders and zips, and take in-memory drawings.
 
@@ -53,12 +69,17 @@ def read_sketches(*inputs: SketchLike) -> list[Sketch]:
     return [sketch for item in inputs for sketch in _read(item)]
 
 
-def _read(item: SketchLike) -> Iterable[Sketch]:
+def _read(item: SketchLike) -> Iterator[Sketch]:
     if isinstance(item, Sketch):
-        return [item]
-    if isinstance(item, str | os.PathLike):
-        files = sketch_files(Source(item))
-        return (sketch for file in files for sketch, _ in read_sketch_file(file))
-    if isinstance(item, Image.Image) or (isinstance(item, np.ndarray) and item.shape[-1:] != (2,)):
-        return [Sketch.from_image(item)]
-    return [Sketch.from_strokes(item)]
+        yield item
+    elif isinstance(item, str | os.PathLike):
+        for found in stream_sketches(sketch_files(Source(item))):
+            if isinstance(found, InputError):
+                raise found
+            yield found
+    elif isinstance(item, Image.Image) or (
+        isinstance(item, np.ndarray) and item.shape[-1:] != (2,)
+    ):
+        yield Sketch.from_image(item)
+    else:
+        yield Sketch.from_strokes(item)
