@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sketchseek import create, threads
 from sketchseek.codes.lookup import LookupIndex, byte_blocks
-from sketchseek.codes.planes import to_flags
+from sketchseek.codes.planes import BLOCK, to_flags
 
 
 def problem(count, length, seed=0):
@@ -142,3 +142,16 @@ def test_lookup_search_is_exact_with_ties_in_order_of_id(count, width, k, jobs):
     expected = np.argsort(plain, axis=1, kind="stable")[:, : min(k, live.sum())]
     np.testing.assert_array_equal(ids, expected)
     np.testing.assert_array_equal(distances, np.take_along_axis(plain, expected, 1))
+
+
+@pytest.mark.parametrize("sampled", ["typical", "near", "far", "dead", "tied"])
+def test_lookup_search_is_exact_however_its_sample_misleads(sampled):
+    rng, count = np.random.default_rng(0), 30 * BLOCK
+    codes, live = rng.integers(256, size=(count, 5), dtype=np.uint8), np.ones(count, np.bool_)
+    tables = np.sort(rng.integers(900 * (sampled != "tied") + 1, size=(2, 5, 256))).astype("f4")
+    sample = slice(24 * BLOCK, 25 * BLOCK)
+    codes[sample] = {"near": codes[sample] // 8, "far": 255}.get(sampled, codes[sample])
+    live[sample] = sampled != "dead"
+    ids = LookupIndex(byte_blocks(codes), to_flags(live)).search(tables, 2000)[1]
+    plain = np.where(live, tables[:, np.arange(5), codes].sum(2), np.inf)
+    np.testing.assert_array_equal(ids, np.argsort(plain, axis=1, kind="stable")[:, :2000])

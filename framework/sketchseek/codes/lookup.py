@@ -10,7 +10,9 @@ from sketchseek.runtime.threads import batches, parallel_map, thread_count
 
 _AT_ONCE = 4
 _NO_KEY = 2**63 - 1
+_NO_LIMIT = np.float32(3e38)
 _WORTH_A_THREAD = 16
+_SAMPLE_STEP, _WORTH_A_GUESS = 48, 4
 
 
 def byte_blocks(rows: Array) -> Array:
@@ -55,25 +57,49 @@ class LookupIndex:
         raised[:, : tables.shape[1]] = tables - floors
         orders = np.argsort(-raised.mean(axis=2), axis=1, kind="stable")
 
-        def keys_of(task: tuple[int, slice]) -> Array:
-            query, span = task
+        def scan(query: int, span: slice, count: int, limit: np.float32) -> Array:
             table, columns = raised[query, orders[query]], orders[query] % tables.shape[1]
-            live = self.live[span].view(np.uint8)
-            return _scan(self.blocks[span], live, span.start * BLOCK, table, columns, k)
+            numbers = np.arange(len(self.blocks))[span]
+            live = self.live.view(np.uint8)
+            return _scan(self.blocks, live, numbers, table, columns, count, limit)
 
-        found = parallel_map(keys_of, [(q, span) for q in range(len(tables)) for span in spans])
+        def guess(query: int) -> np.float32:
+            """From a sample, a distance that a few more than k codes are likely to be under."""
+            sample = slice(_SAMPLE_STEP // 2, None, _SAMPLE_STEP)
+            expected = k * len(self.blocks[sample]) / len(self.blocks)
+            if expected < _WORTH_A_GUESS:
+                return _NO_LIMIT
+            key = scan(query, sample, int(expected + 3 * expected**0.5), _NO_LIMIT).max()
+            return _NO_LIMIT if key == _NO_KEY else np.int32((key >> 32) + 1).view(np.float32)
+
+        limits = parallel_map(guess, range(len(tables)))
+        tasks = [(q, span, k, limit) for q, limit in enumerate(limits) for span in spans]
+        found = parallel_map(lambda task: scan(*task), tasks)
         keys = np.sort(np.reshape(found, (len(tables), -1)), axis=1)[:, :k]
+        for query in np.flatnonzero(keys[:, -1] == _NO_KEY).tolist():  # the guess was too low
+            keys[query] = np.sort(scan(query, slice(None), k, _NO_LIMIT))
         distances = (keys >> 32).astype(np.int32).view(np.float32) + floors.sum(1, np.float64)
         return distances, keys & (2**32 - 1)
 
 
 @kernel
-def _scan(blocks: Array, live: Array, first: int, table: Array, columns: Array, k: int) -> Array:
-    """The k least keys. A key is a distance's bits, which order as it does, and then an id."""
-    keys, stored, limit = np.full(2 * k + BLOCK, _NO_KEY), 0, np.float32(3e38)
+def _scan(
+    blocks: Array,
+    live: Array,
+    numbers: Array,
+    table: Array,
+    columns: Array,
+    k: int,
+    limit: np.float32,
+) -> Array:
+    """The k least keys under the limit, in any order, from the blocks with these numbers.
+
+    A key is a distance's bits, which order as it does, and then an id.
+    """
+    keys, stored = np.full(2 * k + BLOCK, _NO_KEY), 0
     slots, totals = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.float32)
     bits = totals.view(np.int32)
-    for block in range(len(blocks)):
+    for block in numbers:
         left = BLOCK
         for step in range(0, len(columns), _AT_ONCE):
             a, b = blocks[block, columns[step]], blocks[block, columns[step + 1]]
@@ -89,10 +115,10 @@ def _scan(blocks: Array, live: Array, first: int, table: Array, columns: Array, 
         for place in range(left):
             slot = slots[place]
             if live[block, slot >> 3] >> (slot & 7) & 1:
-                keys[stored] = np.int64(bits[place]) << 32 | first + block * BLOCK + slot
+                keys[stored] = np.int64(bits[place]) << 32 | block * BLOCK + slot
                 stored += 1
         if stored >= 2 * k:
             keys[:stored] = np.partition(keys[:stored], k - 1)
             stored, limit = k, np.int32(keys[k - 1] >> 32).view(np.float32)
     keys[stored:] = _NO_KEY
-    return np.sort(keys[: max(stored, k)])[:k]
+    return np.partition(keys[:stored], k - 1)[:k] if stored > k else keys[:k]
