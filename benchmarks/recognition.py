@@ -71,10 +71,8 @@ def svm() -> None:
     train, test = map(np.sqrt, histograms())
     labels = first_fold()[0].labels
 
-    def ours(**params: float) -> Array:
-        return (
-            create("classifier", "svm", gamma=GAMMA, C=C, **params).fit(train, labels).predict(test)
-        )
+    def ours() -> Array:
+        return create("classifier", "svm", gamma=GAMMA, C=C).fit(train, labels).predict(test)
 
     def precomputed() -> Array:
         """libsvm at its best: one kernel matrix in its own type, shared by threads, unchecked."""
@@ -91,7 +89,6 @@ def svm() -> None:
         return classes[np.argmax(sketchseek.parallel_map(responses, classes), axis=0)]
 
     peers = {
-        "sketchseek, kernel matrix not stored": timed(lambda: ours(memory_mb=500), 1),
         "libsvm, precomputed kernel": timed(precomputed, 1, False),
         "OneVsRestClassifier(SVC, n_jobs=2)": one_vs_rest()[1],
     }

@@ -22,7 +22,7 @@ class KernelRidge(CalibratedClassifier):
 
     Vectors are standardised and, with examples enough, measured along the directions that tell
     classes apart. Every category weighs the same, however few its examples. Past 25,000
-    examples it is the mean of exact fits to equal shards (Zhang, Duchi and Wainwright 2013).
+    examples it is the mean of exact fits to equal shards.
 
     Parameters
     ----------

@@ -16,11 +16,12 @@ def lower_triangle(
 ) -> Array:
     """Add ``tile(rows, columns)`` into a matrix, as far right as its diagonal."""
     matrix = np.zeros((size, size), np.float32) if out is None else out
+    label = "Comparing examples" if out is None else None
 
     def fill(rows: slice) -> None:
         matrix[rows, : rows.stop] += tile(rows, slice(rows.stop))
 
-    parallel_map(fill, batches(size, _TILE)[::-1], label="Comparing examples")
+    parallel_map(fill, batches(size, _TILE)[::-1], label=label)
     return matrix
 
 
@@ -54,16 +55,34 @@ def factorise(matrix: Array, ridge: Array | float) -> Array:
 
 def solve(factor: Array, targets: Array) -> Array:
     """``(L Lᵀ)⁻¹ targets``."""
-    return _by_columns(
-        lambda some: linalg.cho_solve((factor.T, False), some, False, False), targets
-    )
+    return _by_columns(lambda some: _backward(factor, _forward(factor, some)), targets)
 
 
 def inverse_diagonal(factor: Array, count: int) -> Array:
     """The last ``count`` diagonal entries of ``(L Lᵀ)⁻¹``, which need only L's last corner."""
-    corner = np.ascontiguousarray(factor[-count:, -count:])
-    invert = partial(linalg.solve_triangular, corner.T, trans="T", check_finite=False)
+    invert = partial(_forward, factor[-count:, -count:])
     return np.asarray(np.sum(_by_columns(invert, np.eye(count, dtype=np.float32)) ** 2, axis=0))
+
+
+# scipy's triangular solvers hold the GIL, so they get only the tiles on the diagonal.
+
+
+def _forward(factor: Array, targets: Array) -> Array:
+    """``L⁻¹ targets``."""
+    out = np.empty(targets.shape, np.float32)
+    for own in batches(len(factor), _TILE):
+        rest = targets[own] - factor[own, : own.start] @ out[: own.start]
+        out[own] = linalg.solve_triangular(factor[own, own], rest, lower=True)
+    return out
+
+
+def _backward(factor: Array, targets: Array) -> Array:
+    """``L⁻ᵀ targets``."""
+    out = np.empty(targets.shape, np.float32)
+    for own in batches(len(factor), _TILE)[::-1]:
+        rest = targets[own] - factor[own.stop :, own].T @ out[own.stop :]
+        out[own] = linalg.solve_triangular(factor[own, own].T, rest)
+    return out
 
 
 def _by_columns(call: Callable[[Array], Array], targets: Array) -> Array:
