@@ -73,6 +73,7 @@ from sketchseek.retrieval.regression import fit_kernel_ridge, fit_logistic
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.progress import progress, show_progress
+from sketchseek.runtime.scratch import room_for
 from sketchseek.runtime.threads import batches, parallel_map, threads
 from sketchseek.scaffold.writer import new_plugin
 from sketchseek.stages.cache import StageCache
@@ -197,6 +198,7 @@ __all__ = [
     "registry_names",
     "relation_margin",
     "require_extra",
+    "room_for",
     "run",
     "search",
     "serve",

@@ -1,13 +1,13 @@
 """Tokens from any vision backbone."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 import transformers
 
-from sketchseek import Array, ConfigError
+from sketchseek import Array, ConfigError, parallel_map, room_for
 
 from .network import Network, Place, inference, load
 
@@ -47,3 +47,19 @@ def patch_grid(network: Network, picture: Array, layers: Sequence[int]) -> torch
         patches = [states[-layer][0, -rows * columns :] for layer in layers]
         normalised = [torch.layer_norm(own, own.shape[-1:]) for own in patches]
         return torch.cat(normalised, 1).reshape(rows, columns, -1).cpu().bfloat16()
+
+
+def kept_grids(grid_of: Callable[[int], torch.Tensor], count: int) -> list[torch.Tensor]:
+    """In one block. Gigabytes in thousands of small pieces would never go back to the system."""
+
+    def bits(number: int) -> Array:
+        return grid_of(number).view(torch.int16).numpy()
+
+    first = bits(0)
+    block = room_for(count, first[None])
+
+    def fill(number: int) -> None:
+        block[number] = bits(number) if number else first
+
+    parallel_map(fill, range(count), label="Reading patches")
+    return list(torch.from_numpy(block).view(torch.bfloat16))

@@ -73,7 +73,7 @@ class PatchHead(Pretrained, ImageConverter):
 
     def fit_convert(self, examples: Examples) -> list[Layout]:
         self.check_params()
-        from ..deep.backbone import load_backbone
+        from ..deep.backbone import kept_grids, load_backbone
         from ..deep.head import CELLS
 
         self.__dict__.pop("_heads", None)
@@ -82,9 +82,7 @@ class PatchHead(Pretrained, ImageConverter):
         # The sampled photos come first, since their patches are needed in any case.
         order = np.random.default_rng(self.random_state).permutation(len(scenes))
         shown = order[np.argsort(~np.isin(order, examples.sampled), kind="stable")][: self.photos]
-        grids = parallel_map(
-            lambda n: self._grid(scenes[n].photo()), shown, label="Reading patches"
-        )
+        grids = kept_grids(lambda place: self._grid(scenes[shown[place]].photo()), len(shown))
         objects = len(self.vocabulary_.objects)
         self.learned_ = np.flatnonzero(
             np.any([one.masks.any((1, 2)) for one in examples.layouts], 0)

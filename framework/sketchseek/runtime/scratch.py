@@ -13,7 +13,7 @@ _MOST_IN_MEMORY = 2**31
 
 def room_for(count: int, like: NDArray[Any]) -> NDArray[Any]:
     """``count`` unset rows like these; in a temporary file, which can be paged out, if large."""
-    shape, row_bytes = (count, like.shape[1]), like.shape[1] * like.itemsize
+    shape, row_bytes = (count, *like.shape[1:]), like[0].nbytes
     if count * row_bytes <= _MOST_IN_MEMORY:
         return np.empty(shape, like.dtype)
     try:
@@ -24,6 +24,6 @@ def room_for(count: int, like: NDArray[Any]) -> NDArray[Any]:
             return np.asarray(np.memmap(file, like.dtype, "r+", shape=shape))
     except OSError as error:
         raise OSError(
-            f"{tempfile.gettempdir()}: cannot hold {count * row_bytes / 1e9:.1f} GB of vectors: "
+            f"{tempfile.gettempdir()}: cannot hold {count * row_bytes / 1e9:.1f} GB of features: "
             f"{error.strerror}. Set TMPDIR to a folder with room."
         ) from error
