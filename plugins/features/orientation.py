@@ -177,9 +177,9 @@ def _pool(ramps: Array, knots: Array, scale: np.float64, out: Array) -> None:
         for column in range(grid):
             for knot in range(bins + 2):
                 position = max(knots[column, knot], 0.0)
-                x = np.uint64(min(int(position), width - 1))
+                left = np.uint64(min(int(position), width - 1))
                 for lane in range(lanes):
-                    at_knot[knot, lane] = twice[x, lane] + (position - x) * once[x, lane]
+                    at_knot[knot, lane] = twice[left, lane] + (position - left) * once[left, lane]
             energy = np.float32(0)
             for cell in range(bins):
                 for lane in range(lanes):
