@@ -164,6 +164,14 @@ def test_the_head_learns_to_segment(dinov2):
         assert np.mean(seen.object_masks.argmax(0) == wanted) > 0.75
 
 
+def test_the_head_is_the_same_with_its_patches_in_a_temporary_file(dinov2, monkeypatch):
+    head, examples = create("converter", "patch-head", **head_settings(dinov2)), samples.examples()
+    in_memory = head.fit_convert(examples)
+    monkeypatch.setattr("sketchseek.runtime.scratch._MOST_IN_MEMORY", 0)
+    for mapped, expected in zip(head.fit_convert(examples), in_memory, strict=True):
+        np.testing.assert_array_equal(mapped.masks, expected.masks)
+
+
 def test_an_unfamiliar_photo_stays_unlabelled(dinov2):
     examples = samples.examples()
     head = create("converter", "patch-head", **head_settings(dinov2), open_world=True).fit(examples)
