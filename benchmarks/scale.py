@@ -19,9 +19,12 @@ CASES = {
                                "--out {out}"),
     "train-compact": (SKETCHES, "train sketch-compact --dataset {data} --out {out}"),
     "train-svm": (SKETCHES, "train sketch-paper --dataset {data} --out {out}"),
-    "recognize": ((large_inputs.write_sketches, 2_000), "recognize {data} --json"),
+    "recognize": (SKETCHES, "recognize {data} --json"),
     "run": (SKETCHES, "run eitz2012 --set pipelines=sketch-pixels --set classifier=ridge "
                       "--set dataset={data} --out {out} --no-cache"),
+    "run-long": (SKETCHES, "run eitz2012 --set pipelines=sketch-pixels --set featurizer.size=88 "
+                           "--set transform=null --set classifier=ridge --set classifier.rounds=1 "
+                           "--set protocol.folds=2 --set dataset={data} --out {out} --no-cache"),
     "analyze": (SKETCHES, "analyze {data} --pipeline sketch-pixels --set classifier=ridge "
                           "--out {out} --cache {out}-cache"),
     "train-scenes": (SCENES, "train scene-paper --dataset {data} --out {out}"),
