@@ -49,8 +49,10 @@ class KernelRidge(CalibratedClassifier):
         if is_enough:
             with threads(1):  # BLAS rounds differently on more
                 self.axes_ = _discriminant_axes((X - self.origin_) / self.spread_, y)
-        self.scale_ = float(np.sqrt(self.gamma / (self._scaled(X).var(axis=0).sum() or 1)))
-        self._solve(self._scaled(X), y)
+        points = self._scaled(X)
+        self.scale_ = float(np.sqrt(self.gamma / (points.var(axis=0).sum() or 1)))
+        points *= self.scale_
+        self._solve(points, y)
 
     def teach(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit again with more examples, of new or known classes."""
