@@ -51,7 +51,7 @@ def indexing(photos: list[Path], scratch: Path) -> None:
             return list(zip(names, chances.tolist(), out.pred_boxes[0, :, :2].float().numpy()))  # noqa: B905
 
         torch.set_num_threads(THREADS)
-        return timed(lambda: list(map(detect, photos, sizes)), 1)
+        return timed(lambda: list(map(detect, photos, sizes, strict=True)), 1)
 
     def ours() -> None:
         sketchseek.index(photos[0].parent, index=scratch / f"{next(runs)}", model="scene-everyday")

@@ -204,7 +204,9 @@ def maps() -> None:
     peer = TSNE(perplexity=15, method="exact", max_iter=600, random_state=0)
 
     def kept(found: list[Array]) -> str:
-        return f"trustworthiness {np.mean(list(map(trustworthiness, sets, found))):.3f}"
+        return (
+            f"trustworthiness {np.mean(list(map(trustworthiness, sets, found, strict=True))):.3f}"
+        )
 
     with sketchseek.threads(1):
         ours = timed(lambda: [tsne(points, points[:, :2], 15) for points in sets])

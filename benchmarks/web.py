@@ -121,7 +121,7 @@ def latency(address: str, all_cases: dict[str, Case]) -> bool:
     return met
 
 
-def keep_updating(scratch: Path, originals: list[str], updates: "Synchronized[int]") -> None:
+def keep_updating(scratch: Path, originals: list[str], updates: Synchronized[int]) -> None:
     """Replace a folder's photos with others that the index has not seen, again and again."""
     folder = scratch / "changing"
     folder.mkdir()

@@ -1,37 +1,130 @@
 """Recognise hand-drawn sketches and search photos by sketch, layout, text or example.
 
-The public names are listed in :mod:`sketchseek.api`. They load on first use, so that plugin
-discovery and ``sketchseek --help`` do not wait for numpy, numba and scikit-learn.
+These are the public names, each loaded when it is first used. Other modules may change.
 """
 
-import gc
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy from sketchseek.analysis.study import Analysis as Analysis
+lazy from sketchseek.codes.hamming import HammingIndex as HammingIndex
+lazy from sketchseek.components.base import Component as Component
+lazy from sketchseek.components.base import component as component
+lazy from sketchseek.components.discovery import load_plugin as load_plugin
+lazy from sketchseek.components.evaluation import Dataset as Dataset
+lazy from sketchseek.components.evaluation import Metric as Metric
+lazy from sketchseek.components.extras import require_extra as require_extra
+lazy from sketchseek.components.factory import create as create
+lazy from sketchseek.components.listing import ComponentInfo as ComponentInfo
+lazy from sketchseek.components.listing import plugin_problems as plugin_problems
+lazy from sketchseek.components.listing import plugins as plugins
+lazy from sketchseek.components.parameters import Count as Count
+lazy from sketchseek.components.parameters import Positive as Positive
+lazy from sketchseek.components.parameters import Range as Range
+lazy from sketchseek.components.parameters import Seed as Seed
+lazy from sketchseek.components.parameters import Share as Share
+lazy from sketchseek.components.recognition import Classifier as Classifier
+lazy from sketchseek.components.recognition import Featurizer as Featurizer
+lazy from sketchseek.components.recognition import Quantizer as Quantizer
+lazy from sketchseek.components.recognition import Transform as Transform
+lazy from sketchseek.components.retrieval import Converter as Converter
+lazy from sketchseek.components.retrieval import Explanation as Explanation
+lazy from sketchseek.components.retrieval import Hasher as Hasher
+lazy from sketchseek.components.retrieval import ImageConverter as ImageConverter
+lazy from sketchseek.components.retrieval import Match as Match
+lazy from sketchseek.components.retrieval import Reranker as Reranker
+lazy from sketchseek.components.retrieval import TextConverter as TextConverter
+lazy from sketchseek.config.registry import registry_names as registry_names
+lazy from sketchseek.data.arrays import Array as Array
+lazy from sketchseek.data.items import ItemSet as ItemSet
+lazy from sketchseek.data.items import Judgement as Judgement
+lazy from sketchseek.data.layout import LAYOUT_SIZE as LAYOUT_SIZE
+lazy from sketchseek.data.layout import Layout as Layout
+lazy from sketchseek.data.layout import box_coverage as box_coverage
+lazy from sketchseek.data.layout import coverage as coverage
+lazy from sketchseek.data.layout import paint as paint
+lazy from sketchseek.data.rankings import Rankings as Rankings
+lazy from sketchseek.data.rankings import Truth as Truth
+lazy from sketchseek.data.regions import PRESENT_AREA as PRESENT_AREA
+lazy from sketchseek.data.regions import Regions as Regions
+lazy from sketchseek.data.regions import find_regions as find_regions
+lazy from sketchseek.data.relations import Spatial as Spatial
+lazy from sketchseek.data.relations import relation_margin as relation_margin
+lazy from sketchseek.data.scenes import VOID as VOID
+lazy from sketchseek.data.scenes import Examples as Examples
+lazy from sketchseek.data.scenes import LabelMap as LabelMap
+lazy from sketchseek.data.scenes import Scene as Scene
+lazy from sketchseek.data.scenes import SceneSet as SceneSet
+lazy from sketchseek.data.scenes import TextCase as TextCase
+lazy from sketchseek.data.sketch import Sketch as Sketch
+lazy from sketchseek.data.sketch_set import SketchSet as SketchSet
+lazy from sketchseek.data.text_query import MAX_THINGS as MAX_THINGS
+lazy from sketchseek.data.text_query import Relation as Relation
+lazy from sketchseek.data.text_query import TextQuery as TextQuery
+lazy from sketchseek.data.text_query import Thing as Thing
+lazy from sketchseek.data.vocabulary import Vocabulary as Vocabulary
+lazy from sketchseek.errors import CacheError as CacheError
+lazy from sketchseek.errors import ClusterError as ClusterError
+lazy from sketchseek.errors import ConfigError as ConfigError
+lazy from sketchseek.errors import ExperimentError as ExperimentError
+lazy from sketchseek.errors import InputError as InputError
+lazy from sketchseek.errors import ModelError as ModelError
+lazy from sketchseek.errors import ParameterError as ParameterError
+lazy from sketchseek.errors import PhotoIndexError as PhotoIndexError
+lazy from sketchseek.errors import PluginError as PluginError
+lazy from sketchseek.errors import SketchseekError as SketchseekError
+lazy from sketchseek.errors import naming as naming
+lazy from sketchseek.errors import nearest as nearest
+lazy from sketchseek.errors import unknown as unknown
+lazy from sketchseek.experiments.runner import Work as Work
+lazy from sketchseek.hooks import hookimpl as hookimpl
+lazy from sketchseek.photo_index.contact_sheet import write_contact_sheet as write_contact_sheet
+lazy from sketchseek.photo_index.searching import Answer as Answer
+lazy from sketchseek.photo_index.searching import Hit as Hit
+lazy from sketchseek.photo_index.searching import PhotoIndex as PhotoIndex
+lazy from sketchseek.photo_index.updating import IndexSummary as IndexSummary
+lazy from sketchseek.readers.download import download as download
+lazy from sketchseek.readers.download import find_data as find_data
+lazy from sketchseek.readers.download import find_folder_or_zip as find_folder_or_zip
+lazy from sketchseek.readers.images import IMAGE_SUFFIXES as IMAGE_SUFFIXES
+lazy from sketchseek.readers.images import decode_image as decode_image
+lazy from sketchseek.readers.photos import photo_pixels as photo_pixels
+lazy from sketchseek.readers.photos import photo_size as photo_size
+lazy from sketchseek.readers.photos import read_image as read_image
+lazy from sketchseek.readers.photos import read_label_map as read_label_map
+lazy from sketchseek.readers.photos import read_photo as read_photo
+lazy from sketchseek.readers.sketches import SKETCH_SUFFIXES as SKETCH_SUFFIXES
+lazy from sketchseek.readers.sketches import read_sketch_file as read_sketch_file
+lazy from sketchseek.readers.sketches import read_sketches as read_sketches
+lazy from sketchseek.readers.sketches import sketch_files as sketch_files
+lazy from sketchseek.readers.source import File as File
+lazy from sketchseek.readers.source import Source as Source
+lazy from sketchseek.recognition.canvas import Canvas as Canvas
+lazy from sketchseek.recognition.recognizer import Prediction as Prediction
+lazy from sketchseek.recognition.recognizer import Recognition as Recognition
+lazy from sketchseek.recognition.recognizer import Recognizer as Recognizer
+lazy from sketchseek.results.comparisons import Comparison as Comparison
+lazy from sketchseek.results.records import Measurement as Measurement
+lazy from sketchseek.results.records import PartResults as PartResults
+lazy from sketchseek.results.records import Results as Results
+lazy from sketchseek.retrieval.regression import fit_kernel_ridge as fit_kernel_ridge
+lazy from sketchseek.retrieval.regression import fit_logistic as fit_logistic
+lazy from sketchseek.retrieval.retriever import Retriever as Retriever
+lazy from sketchseek.runtime.compiled import kernel as kernel
+lazy from sketchseek.runtime.progress import progress as progress
+lazy from sketchseek.runtime.progress import show_progress as show_progress
+lazy from sketchseek.runtime.scratch import room_for as room_for
+lazy from sketchseek.runtime.threads import batches as batches
+lazy from sketchseek.runtime.threads import parallel_map as parallel_map
+lazy from sketchseek.runtime.threads import threads as threads
+lazy from sketchseek.scaffold.writer import new_plugin as new_plugin
+lazy from sketchseek.stages.cache import StageCache as StageCache
+lazy from sketchseek.web.serving import serve as serve
+lazy from sketchseek.workflows import analyze as analyze
+lazy from sketchseek.workflows import compare as compare
+lazy from sketchseek.workflows import dry_run as dry_run
+lazy from sketchseek.workflows import index as index
+lazy from sketchseek.workflows import recognize as recognize
+lazy from sketchseek.workflows import run as run
+lazy from sketchseek.workflows import search as search
+lazy from sketchseek.workflows import teach as teach
+lazy from sketchseek.workflows import train as train
 
-from sketchseek.hooks import hookimpl as hookimpl
-
-if TYPE_CHECKING:
-    from sketchseek.api import *  # noqa: F403
-else:
-
-    def _api() -> object:
-        # Importing makes many objects and no garbage, so looking for some is wasted time.
-        was_enabled = gc.isenabled()
-        gc.disable()
-        try:
-            return import_module("sketchseek.api")
-        finally:
-            if was_enabled:
-                gc.enable()
-
-    def __getattr__(name: str) -> object:
-        api = _api()
-        if name == "__all__":
-            return ["hookimpl", *api.__all__]
-        if name not in api.__all__:
-            raise AttributeError(f"module 'sketchseek' has no attribute {name!r}")
-        globals()[name] = value = getattr(api, name)
-        return value
-
-    def __dir__() -> list[str]:
-        return __getattr__("__all__")
+__all__ = sorted(name for name in globals() if not name.startswith("_"))

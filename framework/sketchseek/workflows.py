@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from sketchseek.analysis.report import analysis_folder, write_analysis
 from sketchseek.analysis.study import Analysis, analyse
@@ -34,8 +34,8 @@ from sketchseek.stages.executor import Executor
 from sketchseek.stages.remote import RemoteExecutor
 from sketchseek.store.model_file import check_destination
 
-PathLike: TypeAlias = str | os.PathLike[str]
-CacheChoice: TypeAlias = PathLike | Literal[False] | None
+type PathLike = str | os.PathLike[str]
+type CacheChoice = PathLike | Literal[False] | None
 
 
 @contextmanager

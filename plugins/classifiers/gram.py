@@ -21,14 +21,14 @@ class GaussianKernel:
         self.points, self.half_norms, self.gamma = points, half_norms, gamma
 
     @classmethod
-    def around(cls, centred: Array, gamma: float) -> "GaussianKernel":
+    def around(cls, centred: Array, gamma: float) -> GaussianKernel:
         """In float32, where that is exact enough."""
         norms = np.einsum("ij,ij->i", centred, centred)
         dtype = np.float32 if gamma * norms.max() < _FLOAT32_REACH else np.float64
         points: Array = centred.astype(dtype, copy=False)
         return cls(points, np.einsum("ij,ij->i", points, points) / 2, gamma)
 
-    def among(self, members: Array) -> "GaussianKernel":
+    def among(self, members: Array) -> GaussianKernel:
         return GaussianKernel(self.points[members], self.half_norms[members], self.gamma)
 
     def whole(self) -> Array:

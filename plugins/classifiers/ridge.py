@@ -1,7 +1,7 @@
 """The linear least-squares classifier."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from .least_squares import factorise, lower_triangle, solve
 
 _ROWS_AT_ONCE = 4096
 # From centred targets to the fitted responses, and to a function that gives the weights.
-_Solver: TypeAlias = Callable[[Array], tuple[Array, Callable[[], Array]]]
+type _Solver = Callable[[Array], tuple[Array, Callable[[], Array]]]
 
 
 @component
@@ -73,7 +73,7 @@ class Ridge(CalibratedClassifier):
             nearest[left_out] = responses[left_out]
             change = 0 if before is None else nearest - before
             targets, before = nearest + np.float32(number / (number + 3)) * change, nearest
-            self.priors_ = targets.mean(axis=0, dtype=np.float64).astype(np.float32)
+            self.priors_: Array = targets.mean(axis=0, dtype=np.float64).astype(np.float32)
             responses, get_weights = solver(targets - self.priors_)
             responses += self.priors_
             advance()

@@ -39,12 +39,12 @@ class Pretrained(Component):
         return local_folders(self.checkpoint)
 
     @property
-    def place(self) -> "Place":
+    def place(self) -> Place:
         from .network import Place
 
         return Place.choose(self.device, self.precision)
 
-    def check_weights(self, network: "Network") -> None:
+    def check_weights(self, network: Network) -> None:
         """What was learned on top of a checkpoint means nothing on other weights."""
         if getattr(self, "weights_", network.fingerprint) != network.fingerprint:
             raise ModelError(

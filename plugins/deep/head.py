@@ -33,7 +33,7 @@ class Head:
     objects: int
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Array], objects: int, place: Place) -> "Head":
+    def of(cls, arrays: Mapping[str, Array], objects: int, place: Place) -> Head:
         weights = {k: torch.tensor(v).to(place.device, place.dtype) for k, v in arrays.items()}
         return cls(weights, objects)
 

@@ -65,7 +65,7 @@ class Backbone(Pretrained, Featurizer):
             return as_array(pooled(run(network, self._inputs(X)).last_hidden_state))
 
     @cached_property
-    def _network(self) -> "Network":
+    def _network(self) -> Network:
         self.check_params()
         from ..deep.backbone import load_backbone
         from ..deep.tuning import with_blocks

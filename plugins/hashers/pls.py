@@ -28,7 +28,7 @@ class DeflatedPLS(MultiModalHasher):
         edges = np.cumsum([view.points.shape[1] for view in views])
 
         def scores_of(direction: Array) -> list[Array]:
-            return list(map(_View.scores, views, np.split(direction, edges[:-1])))
+            return list(map(_View.scores, views, np.split(direction, edges[:-1]), strict=True))
 
         def cross_covariance_times(direction: Array) -> Array:
             scores = scores_of(direction)

@@ -19,7 +19,9 @@ class MeanAveragePrecision(Metric):
         return "mAP"
 
     def per_query(self, rankings: Rankings) -> Array:
-        return np.array(list(map(_average_precision, rankings.scores, rankings.relevant)))
+        return np.array(
+            list(map(_average_precision, rankings.scores, rankings.relevant, strict=True))
+        )
 
 
 def _average_precision(scores: Array, relevant: Array) -> float:

@@ -25,7 +25,7 @@ class Precision(Metric):
         return np.where(rankings.relevant.any(axis=1), values, np.nan)
 
     def _mean_gain(self, scores: Array, gains: Array) -> Array:
-        groups = map(tie_groups, scores, gains)
+        groups = map(tie_groups, scores, gains, strict=True)
         return np.array([np.mean((total / size)[: self.k]) for _, size, total, _ in groups])
 
 

@@ -60,7 +60,7 @@ class EverydayObjects(PatchHead):
         self.check_params()
         return sorted(set(_classes(self.detector).values()))
 
-    def _layout(self, photo: Array, grid: "Tensor", heads: Sequence["Head"]) -> Layout:
+    def _layout(self, photo: Array, grid: Tensor, heads: Sequence[Head]) -> Layout:
         layout = super()._layout(photo, grid, heads)
         names, masks = layout.vocabulary, layout.masks.astype(np.float32)
         objects = masks[: len(names.objects)]

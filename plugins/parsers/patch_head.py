@@ -108,7 +108,7 @@ class PatchHead(Pretrained, ImageConverter):
 
         return parallel_map(held_out, examples.sampled, label="Segmenting the training photos")
 
-    def _train(self, grids: Sequence["Tensor"], truths: Sequence[Array], objects: int) -> list[Any]:
+    def _train(self, grids: Sequence[Tensor], truths: Sequence[Array], objects: int) -> list[Any]:
         from ..deep.head import train_head
 
         count = min(self.heads, len(grids))
@@ -125,24 +125,24 @@ class PatchHead(Pretrained, ImageConverter):
     def convert(self, query: Array) -> list[Layout]:
         return [self._layout(query, self._grid(query), self._heads)]
 
-    def _grid(self, photo: Array) -> "Tensor":
+    def _grid(self, photo: Array) -> Tensor:
         from ..deep.backbone import load_backbone, patch_grid
 
         network = load_backbone(self.checkpoint, self.place)
         self.check_weights(network)
         return patch_grid(network, square_channels(photo, self.size), self.layers)
 
-    def _last_layer(self, grid: "Tensor") -> Array:
+    def _last_layer(self, grid: Tensor) -> Array:
         return grid[..., : grid.shape[-1] // len(self.layers)].float().cpu().numpy()
 
     @cached_property
-    def _heads(self) -> list["Head"]:
+    def _heads(self) -> list[Head]:
         from ..deep.head import Head
 
         objects = int(np.sum(self.learned_ < len(self.vocabulary_.objects)))
         return [Head.of(arrays, objects, self.place) for arrays in self.heads_]
 
-    def _layout(self, photo: Array, grid: "Tensor", heads: Sequence["Head"]) -> Layout:
+    def _layout(self, photo: Array, grid: Tensor, heads: Sequence[Head]) -> Layout:
         from ..deep.head import chances
 
         found = chances(heads, grid)

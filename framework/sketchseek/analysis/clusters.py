@@ -56,7 +56,7 @@ def mean_shift(points: Array, neighbours: int) -> Array:
             break
     _, found = connected_components(cdist(modes, modes) < widths.min() / 2)
     sizes = np.bincount(found)
-    least = min(max(2, _LEAST_SHARE * len(points)), sizes.max())
+    least = min(max(2, _LEAST_SHARE * len(points)), int(sizes.max()))
     kept = np.flatnonzero(sizes >= least)
     centres = np.array([modes[found == cluster].mean(axis=0) for cluster in kept])
     nearest = cdist(modes, centres).argmin(axis=1)

@@ -54,7 +54,7 @@ def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bo
             raise click.exceptions.Exit(int(has_failed))
 
 
-def _print(answers: Iterable["Recognition"], as_json: bool) -> None:
+def _print(answers: Iterable[Recognition], as_json: bool) -> None:
     for answer in answers:
         if as_json:
             predictions = [{"label": p.label, "score": p.score} for p in answer.predictions]

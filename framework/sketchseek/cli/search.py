@@ -64,7 +64,7 @@ def search(
     requests = list(read_requests(queries)) if queries else []
     photos = sketchseek.PhotoIndex(index_path, recognizer)
 
-    def answers() -> Iterator["Answer"]:
+    def answers() -> Iterator[Answer]:
         for batch in sketchseek.batches(len(requests) if queries else 1, _QUERIES_AT_ONCE):
             with sketchseek.show_progress():
                 if queries:
@@ -94,7 +94,7 @@ def search(
         raise click.exceptions.Exit(1)
 
 
-def _as_json(answer: "Answer") -> dict[str, Any]:
+def _as_json(answer: Answer) -> dict[str, Any]:
     results = [
         {
             "path": hit.path,
@@ -117,14 +117,14 @@ def _as_json(answer: "Answer") -> dict[str, Any]:
     return {"query": answer.query, "results": results} | {k: v for k, v in extras.items() if v}
 
 
-def _print_table(answer: "Answer") -> None:
+def _print_table(answer: Answer) -> None:
     click.secho(shared.printable(str(answer.understood or answer.query)), bold=True)
     rows = [[f"{hit.score:.3f}", hit.path, _verdict(hit)] for hit in answer.results]
     shared.print_table(["score", "photo", "match"], rows, 3)
     click.echo()
 
 
-def _verdict(hit: "Hit") -> str:
+def _verdict(hit: Hit) -> str:
     if hit.partial:
         return f"partial; not found: {', '.join(hit.missing)}"
     return ", ".join(" ".join([*match.attributes, match.object]) for match in hit.matches)

@@ -104,7 +104,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]], labels: in
         click.secho("  ".join(cells).rstrip(), bold=number == 0)
 
 
-def print_titled(table: "Table") -> None:
+def print_titled(table: Table) -> None:
     if table.title:
         click.echo(printable(f"{table.title}:"))
     print_table(table.header, table.rows, table.labels)

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, dataclass_transform
 
 import attrs
 from sklearn.base import BaseEstimator
 
 from sketchseek.components.parameters import check_parameters
 
-Class = TypeVar("Class", bound=type)
-
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def component(cls: Class) -> Class:
+def component[Class: type](cls: Class) -> Class:
     """Turn annotated class attributes into the keyword parameters of a scikit-learn estimator.
 
     With attrs' own defaults, pickling would drop fitted attributes.

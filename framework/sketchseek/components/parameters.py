@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeAlias, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
 
@@ -30,10 +30,10 @@ class Range:
         return low if self.high == math.inf else f"{low} and at most {self.high}"
 
 
-Count: TypeAlias = Annotated[int, Range(1)]
-Positive: TypeAlias = Annotated[float, Range(0, exclude_low=True)]
-Share: TypeAlias = Annotated[float, Range(0, 1)]
-Seed: TypeAlias = Annotated[int, Range(0, 2**32 - 1)]
+Count = Annotated[int, Range(1)]
+Positive = Annotated[float, Range(0, exclude_low=True)]
+Share = Annotated[float, Range(0, 1)]
+Seed = Annotated[int, Range(0, 2**32 - 1)]
 
 REQUIRED = inspect.Parameter.empty
 _WORDS = {

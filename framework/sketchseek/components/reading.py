@@ -33,7 +33,7 @@ def _defaults(module: str, definition: ast.ClassDef) -> dict[str, Any]:
 
 def _find(module: str, name: str) -> tuple[str, ast.ClassDef] | None:
     """Follow imports to the definition, as long as they stay in our own packages."""
-    module = "sketchseek.api" if module == "sketchseek" else module
+    module = "sketchseek.__init__" if module == "sketchseek" else module
     for line in _source(module):
         if isinstance(line, ast.ClassDef) and line.name == name:
             return module, line

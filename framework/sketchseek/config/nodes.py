@@ -50,7 +50,7 @@ class Node:
             return [node.plain() for node in self.value]
         return self.value
 
-    def mapping(self, allowed: Collection[str] | None = None) -> dict[str, "Node"]:
+    def mapping(self, allowed: Collection[str] | None = None) -> dict[str, Node]:
         """A copy of the entries. An empty value counts as no entries."""
         if not isinstance(self.value, dict | None):
             raise self.error(f"must hold `key: value` entries, not {self.plain()!r}")
@@ -60,7 +60,7 @@ class Node:
                 raise node.error(unknown("key", key, allowed))
         return entries
 
-    def sequence(self) -> list["Node"]:
+    def sequence(self) -> list[Node]:
         """The items of a list that is not empty. A lone value counts as a list of one."""
         if self.value is None or self.value == []:
             raise self.error("must list at least one item")
@@ -74,7 +74,7 @@ class Node:
     def path(self) -> Path:
         return (self.folder / expanded(self.text())).absolute()
 
-    def nested(self, keys: Sequence[str]) -> "Node":
+    def nested(self, keys: Sequence[str]) -> Node:
         """This value under a path of keys, ready to be merged."""
         return self.holding({keys[0]: self.nested(keys[1:])}) if keys else self
 

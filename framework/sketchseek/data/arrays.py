@@ -1,7 +1,7 @@
 """The name that annotations use for a numpy array. Docstrings give shapes and types."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]

@@ -24,7 +24,7 @@ def orientation(image: Image.Image) -> int:
     """The EXIF orientation, from 1 to 8. Broken EXIF counts as upright, as it does in viewers."""
     try:
         value = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):
+    except SyntaxError, ValueError, struct.error:
         return 1
     return value if value in _TURNS else 1
 

@@ -39,7 +39,7 @@ class _Line:
 def without_rules(darkness: Array, rim: Array, visible: int) -> Array:
     """Subtract printed lines. A stroke across one is darker than it, and so stays whole."""
     pages = darkness, np.ascontiguousarray(darkness.T)
-    across, down = map(_straight_lines, pages, (rim, rim.T), (visible, visible))
+    across, down = map(_straight_lines, pages, (rim, rim.T), (visible, visible), strict=True)
     if not (across or down):
         return darkness
     is_straight = (_drawn(across, pages[0]) | _drawn(down, pages[1]).T) > 0

@@ -46,7 +46,7 @@ class Layout:
         return cls(vocabulary, masks)
 
     @staticmethod
-    def pack(layouts: Sequence["Layout"]) -> dict[str, Any]:
+    def pack(layouts: Sequence[Layout]) -> dict[str, Any]:
         """Layouts of one vocabulary, as a few arrays that can be stored."""
         found = [one.instances for one in layouts if one.instances is not None]
         return {

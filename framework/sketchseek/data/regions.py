@@ -37,11 +37,11 @@ class Regions:
         return len(self.objects)
 
     @classmethod
-    def joined(cls, *parts: "Regions") -> "Regions":
+    def joined(cls, *parts: Regions) -> Regions:
         columns = zip(*(attrs.astuple(part, recurse=False) for part in parts), strict=True)
         return cls(*map(np.concatenate, columns))
 
-    def subset(self, selection: Array) -> "Regions":
+    def subset(self, selection: Array) -> Regions:
         return Regions(*(column[selection] for column in attrs.astuple(self, recurse=False)))
 
 

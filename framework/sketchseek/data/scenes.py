@@ -33,6 +33,26 @@ class Scene:
     attributes: Callable[[], Mapping[str, Array]] = dict
 
 
+@attrs.frozen(eq=False)
+class LabelMap:
+    """A scene's labels with the names that they stand for: a layout in no model's vocabulary."""
+
+    scene: Scene
+    classes: Sequence[str]
+    attributes: Sequence[str] = ()
+
+    def layout(self, vocabulary: Vocabulary, size: int = LAYOUT_SIZE) -> Layout:
+        layout = Layout.from_labels(self.scene.labels(), self.classes, vocabulary, size)
+        for name, mask in self.scene.attributes().items() if vocabulary.attributes else ():
+            if name in vocabulary.attributes:
+                layout.attribute_masks[vocabulary.attributes.index(name)] = coverage(mask, size)
+        return layout
+
+    def objects(self) -> set[str]:
+        counts = np.bincount(self.scene.labels().ravel())[: len(self.classes)]
+        return {self.classes[value] for value in np.flatnonzero(counts).tolist()} - {VOID}
+
+
 @attrs.frozen
 class TextCase:
     """A text query with the names of the database photos that answer it."""
@@ -61,15 +81,10 @@ class SceneSet:
 
     def layout(self, scene: Scene, vocabulary: Vocabulary, size: int = LAYOUT_SIZE) -> Layout:
         """A scene's true layout."""
-        layout = Layout.from_labels(scene.labels(), self.classes, vocabulary, size)
-        for name, mask in scene.attributes().items() if vocabulary.attributes else ():
-            if name in vocabulary.attributes:
-                layout.attribute_masks[vocabulary.attributes.index(name)] = coverage(mask, size)
-        return layout
+        return LabelMap(scene, self.classes).layout(vocabulary, size)
 
     def objects_in(self, scene: Scene) -> set[str]:
-        counts = np.bincount(scene.labels().ravel())[: len(self.classes)]
-        return {self.classes[value] for value in np.flatnonzero(counts).tolist()} - {VOID}
+        return LabelMap(scene, self.classes).objects()
 
     def __repr__(self) -> str:
         sizes = f"{len(self.train)} to train, {len(self.database)} to search"
@@ -97,7 +112,7 @@ class Examples:
         count = len(self.scenes)
         return np.linspace(0, count - 1, min(count, _SAMPLE_SIZE)).round().astype(int)
 
-    def sample(self) -> "Examples":
+    def sample(self) -> Examples:
         """Those photos: all of them, or 5,000 evenly spaced."""
         scenes = [self.scenes[n] for n in self.sampled]
         return attrs.evolve(self, scenes=scenes, layouts=[self.layouts[n] for n in self.sampled])

@@ -19,6 +19,6 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.objects) + len(self.attributes)
 
-    def with_attributes(self, more: Iterable[str]) -> "Vocabulary":
+    def with_attributes(self, more: Iterable[str]) -> Vocabulary:
         """New attributes go last, so that the masks of the old vocabulary keep their places."""
         return Vocabulary(self.objects, dict.fromkeys([*self.attributes, *more]))

@@ -24,12 +24,12 @@ class Cell:
         Where settings are tuned, this cell under each; their ``axes`` are the tuned settings.
     """
 
-    task: "Task"
+    task: Task
     pipeline: PipelineSpec
     dataset: ComponentSpec
     protocol: ComponentSpec
     axes: Mapping[str, Any]
-    candidates: Sequence["Cell"] = ()
+    candidates: Sequence[Cell] = ()
 
     def reseeded(self, seed: int) -> Self:
         """With ``seed`` added to the protocol's and every step's. The data stays the same."""

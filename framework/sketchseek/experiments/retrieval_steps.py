@@ -5,7 +5,7 @@ the training photos as it ``"saw"`` them. A stage builds its model from the fits
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import attrs
 import numpy as np
@@ -25,8 +25,8 @@ from sketchseek.retrieval.retriever import Retriever
 from sketchseek.retrieval.seen import Seen
 from sketchseek.runtime.threads import blas_limits, parallel_map
 
-Fit: TypeAlias = Mapping[str, Any]
-Texts: TypeAlias = tuple[list[TextQuery], list[Query]]
+type Fit = Mapping[str, Any]
+type Texts = tuple[list[TextQuery], list[Query]]
 
 VIEW_STEPS = {
     "image": ("featurizer", "quantizer", "image"),

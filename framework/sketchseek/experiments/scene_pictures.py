@@ -132,7 +132,7 @@ class _Sheet:
         return as_png(self.figure)
 
 
-def _label(axes: "Axes", text: str) -> None:
+def _label(axes: Axes, text: str) -> None:
     axes.set_ylabel(
         textwrap.fill(text, 18), rotation=0, ha="right", va="center", fontsize=9, parse_math=False
     )

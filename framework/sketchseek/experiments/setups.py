@@ -1,7 +1,7 @@
 """A pipeline with its data and protocol, while settings are still being laid over it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import attrs
 
@@ -21,7 +21,7 @@ from sketchseek.errors import ConfigError, unknown
 from sketchseek.experiments.cells import Cell, Task
 from sketchseek.experiments.tasks import task_of
 
-Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
+type Settings = Mapping[str, Any] | Iterable[str]
 
 
 def read_settings(settings: Settings) -> list[tuple[str, Node]]:

@@ -145,7 +145,7 @@ class Ledger:
     def add_mounts(self, paths: Iterable[bytes]) -> None:
         self._db.executemany("INSERT OR IGNORE INTO mounts VALUES (?)", ((path,) for path in paths))
 
-    def copy_notes_to(self, other: "Ledger") -> None:
+    def copy_notes_to(self, other: Ledger) -> None:
         other.add_mounts(self.mounts())
         for row in self._db.execute("SELECT * FROM skipped"):
             other.skip(*row)

@@ -210,7 +210,7 @@ class PhotoIndex:
                     )
                 try:
                     return self._read(folder)
-                except (FileNotFoundError, sqlite3.OperationalError):
+                except FileNotFoundError, sqlite3.OperationalError:
                     if IndexFolder.open(self.path) == folder:  # else it was compacted under us
                         raise
 

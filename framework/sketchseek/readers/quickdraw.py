@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 from itertools import count
-from typing import IO, TypeAlias
+from typing import IO
 from urllib.parse import unquote
 
 import numpy as np
@@ -14,7 +14,7 @@ from sketchseek.data.sketch import MAX_POINTS, Sketch
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.source import File
 
-Drawings: TypeAlias = Iterator[tuple[Sketch, str]]
+type Drawings = Iterator[tuple[Sketch, str]]
 
 # Key, country, whether the game recognised it, time, and the number of strokes.
 _RECORD = struct.Struct("<Q2s?IH")

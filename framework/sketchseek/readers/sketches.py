@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +22,7 @@ SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", *QUICKDRAW_READERS}
 _PHOTO_SIDE = 1200
 _FILES_AT_ONCE = 256
 
-SketchLike: TypeAlias = Sketch | str | os.PathLike[str] | Image.Image | Array | Sequence[ArrayLike]
+type SketchLike = Sketch | str | os.PathLike[str] | Image.Image | Array | Sequence[ArrayLike]
 
 
 def sketch_files(source: Source) -> list[File]:

@@ -52,7 +52,7 @@ class File:
     _member: zipfile.ZipInfo | None = attrs.field(default=None, repr=False)
 
     @classmethod
-    def at(cls, path: str | os.PathLike[str]) -> "File":
+    def at(cls, path: str | os.PathLike[str]) -> File:
         location = expanded(path)
         return cls(PurePosixPath(location.name), str(location))
 

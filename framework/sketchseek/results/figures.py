@@ -16,32 +16,32 @@ if TYPE_CHECKING:
 _MAX_NAMED = 30
 
 
-def new_figure(width: float, height: float) -> "Figure":
+def new_figure(width: float, height: float) -> Figure:
     from matplotlib.figure import Figure
 
     return Figure((width, height), layout="constrained")
 
 
-def as_png(figure: "Figure") -> Array:
+def as_png(figure: Figure) -> Array:
     """The bytes of the file, as an array so that they can be stored."""
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=110)
     return np.frombuffer(buffer.getvalue(), np.uint8)
 
 
-def tidy(axes: "Axes") -> None:
+def tidy(axes: Axes) -> None:
     axes.grid(alpha=0.3)
     axes.set_axisbelow(True)
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def show_sketch(axes: "Axes", sketch: Sketch, title: str) -> None:
+def show_sketch(axes: Axes, sketch: Sketch, title: str) -> None:
     axes.imshow(sketch.render(128, 0.94, 1.4), cmap="gray_r", vmin=0, vmax=1)
     axes.set_title(title, fontsize=8, parse_math=False)
     axes.axis("off")
 
 
-def confusion_matrix(axes: "Axes", shares: Array, names: Sequence[str]) -> None:
+def confusion_matrix(axes: Axes, shares: Array, names: Sequence[str]) -> None:
     """True categories go down. Shares with a sign, such as differences, get two colours."""
     from matplotlib.colors import CenteredNorm, PowerNorm
 

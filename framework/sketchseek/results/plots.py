@@ -91,13 +91,13 @@ def _literal(text: str) -> str:
 
 
 def _show_margins(
-    axes: "Axes", found: Sequence[Measurement], x: Sequence[float], colour: str
+    axes: Axes, found: Sequence[Measurement], x: Sequence[float], colour: str
 ) -> None:
     low, high = ([m.value + sign * (m.margin or 0) for m in found] for sign in (-1, 1))
     axes.vlines(x, low, high, colour, alpha=0.4, linewidth=1)
 
 
-def _panels(count: int) -> tuple["Figure", list["Axes"]]:
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
     columns = 2 if count in (2, 4) else min(count, 3)
     rows = -(-count // columns)
     width = 3.4 * columns if count > 1 else 5.5
@@ -108,7 +108,7 @@ def _panels(count: int) -> tuple["Figure", list["Axes"]]:
 
 
 def _draw(
-    axes: "Axes",
+    axes: Axes,
     measurements: Sequence[Measurement],
     pipelines: Sequence[str],
     across: str,

@@ -79,7 +79,7 @@ class PartResults:
     notes: Sequence[str]
     pictures: Mapping[str, Array]
 
-    def for_display(self) -> "PartResults":
+    def for_display(self) -> PartResults:
         """With K as the last axis, where all metrics are ``name@K`` for three or more K."""
         labels = [found.metric.partition("@") for found in self.measurements]
         cutoffs = {cutoff for _, _, cutoff in labels}

@@ -37,7 +37,7 @@ class Entries:
         return self.codes, self.records, self.doubts
 
     @classmethod
-    def joined(cls, parts: Sequence["Entries"]) -> Self:
+    def joined(cls, parts: Sequence[Entries]) -> Self:
         return cls(*map(np.concatenate, zip(*(part.columns for part in parts), strict=True)))
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from sketchseek.retrieval.retriever import Retriever
 
 
-def read_examples(model: "Retriever", data: SceneSet) -> Examples:
+def read_examples(model: Retriever, data: SceneSet) -> Examples:
     if len(data.train) < 2:
         raise InputError(f"{data.description}: training needs at least two photos")
     pretrained: Sequence[str] = getattr(model.steps.get("image"), "own_objects", tuple)()
@@ -25,19 +25,19 @@ def read_examples(model: "Retriever", data: SceneSet) -> Examples:
     return examples
 
 
-def fit_image(model: "Retriever", examples: Examples) -> Seen:
+def fit_image(model: Retriever, examples: Examples) -> Seen:
     if "image" in model.steps:
         return model.as_seen(model.steps["image"].fit_convert(examples))
     model.encoder.fit(Photos(examples.scenes))
     return model.see_scenes(examples.sample().scenes)
 
 
-def fit_layout(model: "Retriever", examples: Examples) -> Seen:
+def fit_layout(model: Retriever, examples: Examples) -> Seen:
     model.steps["layout"].fit(examples)
     return model.see_layouts(examples.sample().layouts)
 
 
-def fit_text(model: "Retriever", examples: Examples) -> Seen:
+def fit_text(model: Retriever, examples: Examples) -> Seen:
     converter, pairing = model.steps["text"].fit(examples), model.steps["pairing"]
 
     def imagine(number: int) -> Array:
@@ -53,7 +53,7 @@ def fit_text(model: "Retriever", examples: Examples) -> Seen:
 FIT_VIEW = {"image": fit_image, "layout": fit_layout, "text": fit_text}
 
 
-def fit_hasher(model: "Retriever", examples: Examples, seen: Mapping[str, Seen]) -> None:
+def fit_hasher(model: Retriever, examples: Examples, seen: Mapping[str, Seen]) -> None:
     views = {view: own.vectors for view, own in seen.items()}
     if examples.imagined:
         imagined = model.as_seen(examples.imagined).vectors
@@ -62,13 +62,13 @@ def fit_hasher(model: "Retriever", examples: Examples, seen: Mapping[str, Seen])
         model.steps["hasher"].fit(views)
 
 
-def fit_ranker(model: "Retriever", examples: Examples, photos: Seen) -> None:
+def fit_ranker(model: Retriever, examples: Examples, photos: Seen) -> None:
     areas = parallel_map(lambda one: one.masks.mean((1, 2), np.float32), examples.sample().layouts)
     masks = model.steps["semantic"].masks(photos.vectors, model.coded)
     model.steps["search"].fit(model.codes(photos), masks, np.array(areas) >= PRESENT_AREA)
 
 
-def fit_all(model: "Retriever", data: SceneSet) -> None:
+def fit_all(model: Retriever, data: SceneSet) -> None:
     with blas_limits.at_most(1):  # ITQ would grow a difference in rounding into other codes
         examples = read_examples(model, data)
         model.classes, model.coded = list(data.classes), examples.vocabulary

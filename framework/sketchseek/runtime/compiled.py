@@ -6,14 +6,12 @@ from collections.abc import Callable
 from functools import cache, partial
 from numbers import Number
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 import numba
 from numba.core import event
 
 from sketchseek.runtime.progress import say_once
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
@@ -28,10 +26,10 @@ event.register("numba:compile", _Announcer())
 
 
 @overload
-def kernel(function: Function) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function) -> Function: ...
 @overload
-def kernel(*, inline: bool) -> Callable[[Function], Function]: ...
-def kernel(function: Function | None = None, *, inline: bool = False) -> Any:
+def kernel[Function: Callable[..., Any]](*, inline: bool) -> Callable[[Function], Function]: ...
+def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) -> Any:
     """Compile a serial numba function that releases the GIL, for use with ``parallel_map``.
 
     Sums may be reordered so that loops vectorise, and values must be finite. The machine code is

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_display: ContextVar["Progress | None"] = ContextVar("display", default=None)
-_said: dict["Progress", set[str]] = {}
+_display: ContextVar[Progress | None] = ContextVar("display", default=None)
+_said: dict[Progress, set[str]] = {}
 
 # Where no bar can be drawn, as in a log file, steps that take this long get a line instead.
 _SECONDS_WORTH_A_LINE = 2.0

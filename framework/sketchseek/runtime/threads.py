@@ -12,13 +12,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from sketchseek.errors import ConfigError
 from sketchseek.runtime.progress import progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
@@ -88,7 +85,7 @@ def thread_count() -> int:
     return _jobs.get() or _cores()
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], *, label: str | None = None
 ) -> list[Result]:
     """Apply ``function`` to each item on the pool, in order. A label shows a progress bar.
@@ -109,7 +106,9 @@ def parallel_map(
         return _share_out(call, work, workers)
 
 
-def _share_out(call: Callable[[Item], Result], work: list[Item], workers: int) -> list[Result]:
+def _share_out[Item, Result](
+    call: Callable[[Item], Result], work: list[Item], workers: int
+) -> list[Result]:
     """The calling thread works too, and takes over whatever the helpers are too busy to start."""
     results: list[Any] = [None] * len(work)
     waiting = deque(range(len(work)))

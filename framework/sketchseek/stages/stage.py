@@ -25,7 +25,7 @@ class Stage:
     kind: str
     label: str
     compute: Callable[..., Any]
-    inputs: Sequence["Stage"]
+    inputs: Sequence[Stage]
     key: str
     stored: bool
     streamed: bool = False
@@ -36,7 +36,7 @@ class Stage:
         kind: str,
         label: str,
         compute: Callable[..., Any],
-        inputs: Sequence["Stage"],
+        inputs: Sequence[Stage],
         *identity: Any,
         stored: bool = True,
         streamed: bool = False,
@@ -45,7 +45,7 @@ class Stage:
         key = digest(core_digest(), kind, identity, [stage.key for stage in inputs])
         return cls(kind, label, compute, tuple(inputs), key, stored, streamed)
 
-    def part(self, pick: Callable[[Any], Any], *content: Any) -> "Stage":
+    def part(self, pick: Callable[[Any], Any], *content: Any) -> Stage:
         """Part of this value, keyed on its own content, so that edits elsewhere change nothing."""
         return Stage("part", self.label, pick, (self,), digest("part", content), stored=False)
 

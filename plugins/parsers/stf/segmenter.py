@@ -44,7 +44,7 @@ class Segmenter:
         pictures: Array,
         labels: Array,
         classes: int,
-        settings: "SemanticTextonForest",
+        settings: SemanticTextonForest,
         sampled: Array,
     ) -> tuple[Self, list[Array]]:
         """The segmenter, and what the trees that never saw a sampled picture say of it."""

@@ -14,7 +14,7 @@ from sketchseek import ClusterError, ExperimentError
 from sketchseek.components.discovery import catalog
 from sketchseek.stages import cluster as connections
 from tests.conftest import SMALL_FORESTS
-from tests.test_cache import PLUGIN
+from tests.stages.test_cache import PLUGIN
 
 distributed = pytest.importorskip("distributed")
 

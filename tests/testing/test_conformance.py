@@ -119,7 +119,7 @@ def test_scaffolding_refuses_bad_names_and_used_folders(cli, arguments, message)
 
 
 def test_the_example_package_passes_its_own_tests(install, monkeypatch, tmp_path):
-    folder = Path(__file__).parent.parent / "examples" / "sketchseek-hog"
+    folder = Path(__file__).parents[2] / "examples" / "sketchseek-hog"
     add_package(folder, install, monkeypatch)
     monkeypatch.setenv("PYTHONPATH", f"{folder}{os.pathsep}{tmp_path / 'site'}")
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", folder / "tests"]

@@ -21,7 +21,7 @@ from sketchseek.web.access import required_token
 from sketchseek.web.regions import outlined
 from sketchseek.web.server import Server
 from tests.drawings import HOUSE, bitmap, ndjson, svg, write_photos
-from tests.web_support import TEXT, client, furnished_site, running  # noqa: F401
+from tests.web.support import TEXT, client, furnished_site, running  # noqa: F401
 
 HOUSE_REGION = {"object": "house", "attributes": ["blue"], "box": [0.7, 0.3, 0.95, 0.6]}
 
@@ -308,7 +308,7 @@ def test_a_bad_start_says_why(api, recognizer, tmp_path, cli):
 
 
 def test_the_manual_lists_every_operation(api):
-    manual = (Path(__file__).parent.parent / "docs" / "web.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text("utf-8")
     for path, operations in api.get("openapi.json").json()["paths"].items():
         for method, operation in operations.items():
             assert f"`{method.upper()} {path}`" in manual

@@ -2,8 +2,8 @@ import pytest
 
 import sketchseek
 from sketchseek.photo_index.folder import IndexFolder
-from tests.crashes import committed, start_writer, survive_kills
 from tests.drawings import write_photos
+from tests.photo_index.crashes import committed, start_writer, survive_kills
 
 
 @pytest.fixture(scope="module")

@@ -26,7 +26,7 @@ def coco(real_data):
 
 
 def test_each_is_small_and_has_a_card():
-    cards = (Path(__file__).parent.parent / "docs" / "models.md").read_text("utf-8")
+    cards = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8")
     files = list(Path(sketchseek_plugins.__file__).with_name("models").glob("*.model"))
     assert len(files) == 3
     for file in files:

@@ -1,4 +1,7 @@
-"""Interrupt indexing, and check what is left. ``python -m tests.crashes --help`` runs many."""
+"""Interrupt indexing, and check what is left.
+
+``python -m tests.photo_index.crashes --help`` runs many.
+"""
 
 import argparse
 import random

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from sketchseek import read_sketches
 from tests.drawings import HOUSE, ndjson, svg
-from tests.web_support import (
+from tests.web.support import (
     TEXT,
     chromium,
     drag,

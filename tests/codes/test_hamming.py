@@ -85,7 +85,7 @@ def test_bad_queries_are_refused(queries, k, message):
 
 
 def test_a_processor_with_no_vector_extensions_gives_the_same_answers():
-    code = "from tests.test_hamming import *; test_distances_match_faiss()"
+    code = "from tests.codes.test_hamming import *; test_distances_match_faiss()"
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     subprocess.run([sys.executable, "-c", code], env=os.environ | plain, cwd=root, check=True)
