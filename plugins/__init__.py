@@ -80,6 +80,11 @@ def sketchseek_components(register: Callable[[str, str, str], None]) -> None:
 
 
 @sketchseek.hookimpl
+def sketchseek_extras(register: Callable[[str, list[str], str], None]) -> None:
+    register("deep", ["torch", "transformers"], "In a clone, run: pip install '.[deep]'")
+
+
+@sketchseek.hookimpl
 def sketchseek_registries(register: Callable[[Path], None]) -> None:
     # A wheel carries a copy inside this package. In a checkout the file is at the root.
     packaged = Path(__file__).with_name("registry.yaml")

@@ -1,6 +1,6 @@
 """The hooks that a plugin module can implement."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pluggy
@@ -9,6 +9,22 @@ PROJECT = "sketchseek"
 
 hookimpl = pluggy.HookimplMarker(PROJECT)
 _hookspec = pluggy.HookspecMarker(PROJECT)
+
+
+@_hookspec
+def sketchseek_kinds(register: Callable[[str, Sequence[str]], None]) -> None:
+    """Call ``register(kind, methods)`` for each new kind of component, which any plugin can fill.
+
+    ``methods`` are the names that a class of that kind must have.
+    """
+
+
+@_hookspec
+def sketchseek_extras(register: Callable[[str, Sequence[str], str], None]) -> None:
+    """Call ``register(extra, modules, advice)`` for each optional group of dependencies.
+
+    The extra is there if its ``modules`` are. ``advice`` tells a user how to install it.
+    """
 
 
 @_hookspec

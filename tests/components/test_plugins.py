@@ -4,8 +4,7 @@ import pytest
 
 import sketchseek
 from sketchseek import ConfigError, PluginError, create
-from sketchseek.components.discovery import catalog
-from sketchseek.components.parameters import REQUIRED, defaults
+from sketchseek.testing import check
 from tests.drawings import HOUSE
 
 CENTROID = """
@@ -20,6 +19,33 @@ def sketchseek_components(register):
 @sketchseek.hookimpl
 def sketchseek_registries(register):
     register(pathlib.Path(__file__).with_name("extra.yaml"))
+"""
+KIND = """
+import sketchseek
+
+@sketchseek.hookimpl
+def sketchseek_kinds(register):
+    register("painter", ["paint"])
+
+@sketchseek.hookimpl
+def sketchseek_extras(register):
+    register("oils", ["not_installed"], "Run: pip install 'z[oils]'")
+
+@sketchseek.hookimpl
+def sketchseek_models(register):
+    register("recognition", "oily.model", extra="oils")
+"""
+FILLER = """
+import sketchseek
+
+class Plain(sketchseek.Component):
+    "Paints nothing."
+    def paint(self): ...
+
+@sketchseek.hookimpl
+def sketchseek_components(register):
+    register("painter", "plain", Plain)
+    register("painter", "lazy", sketchseek.Component)
 """
 CARELESS = """
 import numpy, sketchseek
@@ -76,12 +102,44 @@ def test_every_built_in_loads_and_describes_itself():
     assert all(info.summary and not info.error for info in sketchseek.plugins())
 
 
-def test_the_listing_read_from_source_is_that_of_the_loaded_classes():
-    for info in sketchseek.plugins():
-        cls = catalog().resolve(info.kind, info.name)
-        loaded = {k: "(required)" if v is REQUIRED else v for k, v in defaults(cls).items()}
-        assert info.parameters == loaded, info.name
-        assert cls.__doc__.replace("``", "").startswith(info.summary)
+def test_a_plugin_declares_a_kind_that_others_fill_in_any_order(install, cli):
+    install("z_kind", KIND)
+    install("a_filler", FILLER)
+    check("painter", create("painter", "plain"))
+    assert "painter\n  lazy" in cli("plugins").stdout
+    with pytest.raises(PluginError, match="with the methods paint"):
+        create("painter", "lazy")
+    with pytest.raises(AssertionError, match="a painter must have `paint`"):
+        check("painter", create("classifier", "svm"))
+    assert "has no template" in cli("new-plugin", "painter", "mine").stderr
+
+
+def test_a_kind_cannot_be_declared_again_with_other_methods(install):
+    install("clash", KIND.replace('"painter"', '"hasher"'))
+    [problem] = sketchseek.plugin_problems()
+    assert "the kind 'hasher' exists" in problem
+
+
+def test_a_strangers_model_waits_for_the_strangers_own_extra(install):
+    install("z_kind", KIND)
+    with pytest.raises(ConfigError, match=r"needs the extra 'oils'. Run: pip install 'z\[oils"):
+        sketchseek.Recognizer.load("oily")
+
+
+def test_two_entry_points_of_one_name_are_reported_and_stop_nothing(install, cli):
+    install("first", CENTROID)
+    site = install("second", CENTROID).parent
+    (site / "extra.yaml").write_text("")
+    (site / "first-1.0.dist-info/entry_points.txt").write_text("")
+    (site / "second-1.0.dist-info/METADATA").write_text("Name: second")
+    (site / "first-1.0.dist-info/METADATA").write_text("Name: first")
+    (site / "second-1.0.dist-info/entry_points.txt").write_text(
+        "[sketchseek]\nx = first\nx = second"
+    )
+    result = cli("plugins")
+    assert (result.exit_code, "[builtin]" in result.stdout) == (0, True)
+    assert "second-1.0.dist-info" in result.stderr
+    assert "plugin 'x (second)': left out, as its name is taken" in result.stderr
 
 
 def test_a_local_file_is_a_plugin_for_one_command(install, cli, tmp_path):

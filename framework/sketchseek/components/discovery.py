@@ -1,12 +1,15 @@
 """Find plugins through entry points. One that fails never stops the others."""
 
+import configparser
 import os
 import pkgutil
 import sys
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+lazy from importlib import metadata
 
 import attrs
 import pluggy
@@ -14,7 +17,7 @@ import pluggy
 from sketchseek import hooks
 from sketchseek.errors import ConfigError, PluginError, unknown
 
-# Each kind, with the methods that its components must have.
+# The core's own kinds, with the methods that their components must have. Plugins can add more.
 KINDS = {
     "featurizer": ("fit", "transform"),
     "quantizer": ("fit", "transform"),
@@ -37,13 +40,14 @@ class Registration:
     name: str
     target: type | str
     plugin: str
+    methods: Sequence[str]
 
     def load(self) -> type:
         try:
             cls = pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
         except (Exception, SystemExit) as error:
             raise PluginError(f"{self} failed to load: {_describe(error)}") from error
-        missing = [m for m in ("get_params", *KINDS[self.kind]) if not hasattr(cls, m)]
+        missing = [m for m in ("get_params", *self.methods) if not hasattr(cls, m)]
         if missing or not isinstance(cls, type):
             raise PluginError(f"{self} must be a class with the methods {', '.join(missing)}")
         return cls
@@ -63,43 +67,70 @@ class ShippedModel:
 class Catalog:
     """What the installed plugins offer, and what went wrong while asking them."""
 
+    kinds: dict[str, Sequence[str]] = attrs.Factory(lambda: dict(KINDS))
     components: dict[tuple[str, str], Registration] = attrs.Factory(dict)
+    extras: dict[str, tuple[Sequence[str], str]] = attrs.Factory(dict)
     registries: list[Path] = attrs.Factory(list)
     models: list[ShippedModel] = attrs.Factory(list)
     files: list[Path] = attrs.Factory(list)
     problems: list[str] = attrs.Factory(list)
 
-    def add_plugin(self, plugin: str, load: Callable[[], object]) -> None:
-        def register(kind: str, name: str, cls: type | str) -> None:
-            if kind not in KINDS:
-                self.problems.append(f"plugin {plugin!r}: {unknown('kind', kind, KINDS)}")
-            elif first := self.components.get((kind, name)):
-                self.problems.append(f"plugin {plugin!r}: left out, as its name is taken: {first}")
-            else:
-                self.components[kind, name] = Registration(kind, name, cls, plugin)
+    def add_plugins(self, plugins: Mapping[str, Callable[[], object]]) -> None:
+        """All declare their kinds first, so that the order of plugins does not matter."""
+        loaded = {}
+        for plugin, load in plugins.items():
+            with self._reporting(plugin):
+                manager = pluggy.PluginManager(hooks.PROJECT)  # so that a failure stays its own
+                manager.add_hookspecs(hooks)
+                manager.register(load(), plugin)
+                manager.check_pending()
+                manager.hook.sketchseek_kinds(register=self._add_kind)
+                loaded[plugin] = manager.hook
+        for plugin, hook in loaded.items():
+            with self._reporting(plugin):
+                hook.sketchseek_extras(register=self._add_extra)
+                hook.sketchseek_components(register=partial(self._add_component, plugin))
+                hook.sketchseek_registries(register=lambda p: self.registries.append(Path(p)))
+                hook.sketchseek_models(register=self._add_model)
 
-        def register_model(task: str, path: Path, extra: str | None = None) -> None:
-            self.models.append(ShippedModel(task, path, extra))
-
-        # A manager for each plugin, so that a failure stays its own.
-        manager = pluggy.PluginManager(hooks.PROJECT)
-        manager.add_hookspecs(hooks)
+    @contextmanager
+    def _reporting(self, plugin: str) -> Iterator[None]:
         try:
-            manager.register(load(), plugin)
-            manager.check_pending()
-            manager.hook.sketchseek_components(register=register)
-            manager.hook.sketchseek_registries(register=lambda p: self.registries.append(Path(p)))
-            manager.hook.sketchseek_models(register=register_model)
+            yield
         except (Exception, SystemExit) as error:
             self.problems.append(f"plugin {plugin!r} failed to load: {_describe(error)}")
+
+    def _add_kind(self, kind: str, methods: Sequence[str]) -> None:
+        if set(known := self.kinds.setdefault(kind, tuple(methods))) != set(methods):
+            raise PluginError(f"the kind {kind!r} exists, with the methods {', '.join(known)}")
+
+    def _add_extra(self, extra: str, modules: Sequence[str], advice: str) -> None:
+        if set(self.extras.setdefault(extra, (modules, advice))[0]) != set(modules):
+            raise PluginError(f"the extra {extra!r} exists, with other modules")
+
+    def _add_component(self, plugin: str, kind: str, name: str, cls: type | str) -> None:
+        if kind not in self.kinds:
+            self.problems.append(f"plugin {plugin!r}: {unknown('kind', kind, self.kinds)}")
+        elif first := self.components.get((kind, name)):
+            self.problems.append(f"plugin {plugin!r}: left out, as its name is taken: {first}")
+        else:
+            self.components[kind, name] = Registration(kind, name, cls, plugin, self.kinds[kind])
+
+    def _add_model(self, task: str, path: Path, extra: str | None = None) -> None:
+        self.models.append(ShippedModel(task, path, extra))
+
+    def methods(self, kind: str) -> Sequence[str]:
+        """What a component of this kind must have."""
+        if kind not in self.kinds:
+            raise ConfigError(unknown("kind", kind, self.kinds))
+        return self.kinds[kind]
 
     def names(self, kind: str) -> list[str]:
         return [name for registered_kind, name in self.components if registered_kind == kind]
 
     def resolve(self, kind: str, name: str) -> type:
         """The class of a registered component, or of a public scikit-learn estimator."""
-        if kind not in KINDS:
-            raise ConfigError(unknown("kind", kind, KINDS))
+        self.methods(kind)
         if registration := self.components.get((kind, name)):
             return registration.load()
         if name.startswith("sklearn.") and kind in _SKLEARN_TYPES:
@@ -114,8 +145,7 @@ class Catalog:
 def catalog() -> Catalog:
     """The catalog of this environment, built on first use."""
     found = Catalog()
-    for plugin, load in _entry_points():
-        found.add_plugin(plugin, load)
+    found.add_plugins(_entry_points(found.problems))
     return found
 
 
@@ -140,7 +170,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
         return module
 
     known = len(found.problems)
-    found.add_plugin(file.name, load)
+    found.add_plugins({file.name: load})
     # The user asked for this file by name, so going on without it would mislead.
     if problems := found.problems[known:]:
         del found.problems[known:]
@@ -149,14 +179,22 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     found.files.append(file)
 
 
-def _entry_points() -> Iterator[tuple[str, Callable[[], object]]]:
+def _entry_points(problems: list[str]) -> dict[str, Callable[[], object]]:
     import entrypoints
 
-    # A distribution is found twice if its folder is on the path twice.
-    points = {(p.module_name, p.object_name): p for p in entrypoints.get_group_all(hooks.PROJECT)}
+    try:
+        found = entrypoints.get_group_all(hooks.PROJECT)
+        points = [(p.distro.name, p.name, p.module_name, p.object_name) for p in found]
+    except configparser.Error as error:  # such as a name given twice; it then stops looking
+        problems.append(f"a package has faulty entry points: {error}")
+        lenient = metadata.entry_points(group=hooks.PROJECT)
+        points = [(p.dist and p.dist.name, p.name, p.module, p.attr) for p in lenient]
+    targets: dict[str, str] = {}
     # Our own distribution goes first, so that no stranger takes over a built-in name.
-    for point in sorted(points.values(), key=lambda p: (p.distro.name != hooks.PROJECT, p.name)):
-        yield point.name, point.load
+    for _, name, module, member in sorted(points, key=lambda p: (p[0] != hooks.PROJECT, p[1:3])):
+        if (target := f"{module}:{member or ''}") not in targets.values():
+            targets[f"{name} ({module})" if name in targets else name] = target
+    return {name: partial(pkgutil.resolve_name, target) for name, target in targets.items()}
 
 
 @cache

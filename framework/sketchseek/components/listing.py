@@ -5,9 +5,8 @@ from typing import Any
 
 import attrs
 
-from sketchseek.components.discovery import KINDS, Registration, catalog
+from sketchseek.components.discovery import Registration, catalog
 from sketchseek.components.parameters import REQUIRED, defaults
-from sketchseek.components.reading import read_class
 from sketchseek.errors import PluginError
 
 
@@ -25,9 +24,8 @@ class ComponentInfo:
 
 def plugins() -> list[ComponentInfo]:
     """Every registered component, by kind and name."""
-    registered = sorted(
-        catalog().components.values(), key=lambda r: (list(KINDS).index(r.kind), r.name)
-    )
+    kinds = list(catalog().kinds)
+    registered = sorted(catalog().components.values(), key=lambda r: (kinds.index(r.kind), r.name))
     return [_describe(registration) for registration in registered]
 
 
@@ -37,21 +35,13 @@ def plugin_problems() -> list[str]:
 
 
 def _describe(registration: Registration) -> ComponentInfo:
-    info, target = (
-        ComponentInfo(registration.kind, registration.name, registration.plugin),
-        registration.target,
-    )
-    if isinstance(target, str) and target.startswith("sketchseek_plugins."):
-        # Importing ours would take seconds. Any other is loaded, to find out whether it is broken.
-        text, parameters = read_class(target)
-    else:
-        try:
-            cls = registration.load()
-        except PluginError as error:
-            return attrs.evolve(info, error=str(error))
-        text, parameters = inspect.getdoc(cls) or "", dict(defaults(cls))
+    info = ComponentInfo(registration.kind, registration.name, registration.plugin)
+    try:
+        cls = registration.load()
+    except PluginError as error:
+        return attrs.evolve(info, error=str(error))
     return attrs.evolve(
         info,
-        summary=text.partition("\n")[0].replace("``", ""),
-        parameters={k: "(required)" if v is REQUIRED else v for k, v in parameters.items()},
+        summary=(inspect.getdoc(cls) or "").partition("\n")[0].replace("``", ""),
+        parameters={k: "(required)" if v is REQUIRED else v for k, v in defaults(cls).items()},
     )

@@ -5,17 +5,21 @@ import re
 from pathlib import Path
 from string import Template
 
-from sketchseek.components.discovery import KINDS, catalog
+from sketchseek.components.discovery import catalog
 from sketchseek.config.registry import registry_names
-from sketchseek.errors import ConfigError, unknown
+from sketchseek.errors import ConfigError
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
 def new_plugin(kind: str, name: str, *, out: str | os.PathLike[str] | None = None) -> Path:
     """Write a package with one working component, its test and an experiment; give its folder."""
-    if kind not in KINDS:
-        raise ConfigError(unknown("kind", kind, KINDS))
+    methods = catalog().methods(kind)
+    if not (_TEMPLATES / f"{kind}.txt").is_file():
+        raise ConfigError(
+            f"the kind {kind!r} has no template. Write a Component with the methods "
+            f"{', '.join(methods)}, and register it as any other."
+        )
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name) or name in ("null", "true", "false"):
         raise ConfigError(f"{name!r}: a name is lower-case words with hyphens, as in my-{kind}")
     if any(name in names for names in (catalog().names(kind), *registry_names().values())):

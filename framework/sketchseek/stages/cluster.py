@@ -12,8 +12,7 @@ from typing import Any
 import attrs
 
 from sketchseek.components.discovery import catalog, load_plugin
-from sketchseek.components.extras import require_extra
-from sketchseek.errors import ClusterError
+from sketchseek.errors import ClusterError, ConfigError
 from sketchseek.runtime.threads import thread_count, threads
 from sketchseek.stages.fingerprints import core_digest
 
@@ -84,8 +83,11 @@ def connect(scheduler: str | None, jobs: int | None) -> Iterator[Cluster | None]
     if scheduler is None:
         yield None
         return
-    require_extra("cluster", "--scheduler")
-    import distributed
+    try:
+        import distributed
+    except ImportError as error:
+        advice = "In a clone, run: pip install '.[cluster]'"
+        raise ConfigError(f"--scheduler needs the extra 'cluster'. {advice}") from error
 
     with ExitStack() as stack:
         try:

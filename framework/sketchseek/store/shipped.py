@@ -12,10 +12,10 @@ def find_model(task: str, wanted: str | os.PathLike[str] | None) -> Path:
     """A file, or else a shipped model by name; with None, the first that can run here."""
     shipped = [model for model in catalog().models if model.task == task]
     if wanted is None:
-        usable = [model for model in shipped if model.extra is None or has_extra(model.extra)]
-        if not usable:
-            raise ModelError(f"no plugin brings a model for {task}; `sketchseek train` makes one")
-        return usable[0].path
+        for model in shipped:
+            if model.extra is None or has_extra(model.extra):
+                return model.path
+        raise ModelError(f"no plugin brings a model for {task}; `sketchseek train` makes one")
     path = Path(wanted).expanduser()
     if path.is_file():
         return path

@@ -10,8 +10,8 @@ import attrs
 import numpy as np
 from sklearn.base import clone
 
-from sketchseek.components.discovery import KINDS
-from sketchseek.errors import ConfigError, ModelError, unknown
+from sketchseek.components.discovery import catalog
+from sketchseek.errors import ModelError
 from sketchseek.runtime.threads import parallel_map, threads
 from sketchseek.store.archive import ArchiveFormat
 from sketchseek.store.state import get_state, set_state
@@ -23,13 +23,18 @@ _SAVED = ArchiveFormat("check", 1, ModelError, deflate=False)
 def check(kind: str, component: Any) -> None:
     """Raise ``AssertionError``, naming the rule, if an unfitted component breaks its interface.
 
-    It is fitted on small generated data, so give it parameters that suit such data.
+    It is fitted on small generated data, so give it parameters that suit such data. Of a kind
+    that a plugin declares, only the methods, docstring, cloning and pickling are checked.
     """
-    if kind not in KINDS:
-        raise ConfigError(unknown("kind", kind, KINDS))
-    for method in ("get_params", *KINDS[kind]):
+    for method in ("get_params", *catalog().methods(kind)):
         require(hasattr(component, method), f"a {kind} must have `{method}`")
     require(bool(type(component).__doc__), "its class must have a docstring, which `plugins` shows")
+    if kind not in EXERCISES:
+        _same(repr(component), lambda: repr(clone(component)), "it must clone")
+        _same(
+            repr(component), lambda: repr(pickle.loads(pickle.dumps(component))), "it must pickle"
+        )
+        return
     exercise, parameters = EXERCISES[kind](), repr(component.get_params())
 
     def fitted(jobs: int) -> Any:
