@@ -67,6 +67,11 @@ _COMPONENTS = {
         "labelme-json": "datasets.labelme_json:LabelMeJSON",
         "coco": "datasets.coco:Coco",
         "voc": "datasets.voc:VOC",
+        "photo-folder": "datasets.photo_folder:PhotoFolder",
+        "sketchy": "datasets.sketchy:Sketchy",
+        "coco-search": "datasets.coco_search:CocoSearch",
+        "features": "datasets.feature_file:FeatureFile",
+        "wiki-features": "datasets.wiki_features:WikiFeatures",
         "generated-scenes": "datasets.generated_scenes:GeneratedScenes",
     },
 }

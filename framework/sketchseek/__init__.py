@@ -109,6 +109,7 @@ lazy from sketchseek.retrieval.regression import fit_logistic as fit_logistic
 lazy from sketchseek.retrieval.retriever import Retriever as Retriever
 lazy from sketchseek.runtime.compiled import kernel as kernel
 lazy from sketchseek.runtime.progress import progress as progress
+lazy from sketchseek.runtime.progress import say_once as say_once
 lazy from sketchseek.runtime.progress import show_progress as show_progress
 lazy from sketchseek.runtime.scratch import room_for as room_for
 lazy from sketchseek.runtime.threads import batches as batches

@@ -20,14 +20,14 @@ DATA_VARIABLE = "SKETCHSEEK_DATA"
 _ABANDONED_SECONDS = 600
 
 
-def find_data(name: str) -> Path | None:
+def find_data(name: str, suffix: str = ".zip") -> Path | None:
     """``NAME/`` or ``NAME.zip`` in the folder ``$SKETCHSEEK_DATA``, if it is there."""
     folder = os.environ.get(DATA_VARIABLE)
-    return find_folder_or_zip(Path(folder).expanduser() / name) if folder else None
+    return find_folder_or_zip(Path(folder).expanduser() / name, suffix) if folder else None
 
 
-def find_folder_or_zip(stem: Path) -> Path | None:
-    archive = stem.with_name(f"{stem.name}.zip")
+def find_folder_or_zip(stem: Path, suffix: str = ".zip") -> Path | None:
+    archive = stem.with_name(stem.name + suffix)
     return stem if stem.is_dir() else archive if archive.is_file() else None
 
 

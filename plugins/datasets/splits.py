@@ -1,0 +1,145 @@
+"""Decide, for every reader, which parts of a data set train and which are held out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from sketchseek import InputError, say_once, unknown
+
+#: The parts that fill each role, as in ``{train: [train, val], test: test}``.
+Splits = Mapping[str, str | Sequence[str]] | None
+
+ROLES = ("train", "test", "database", "queries")
+_KINDS = {
+    word: kind
+    for kind, words in {
+        "train": "train training",
+        "trainval": "trainval",
+        "validation": "val valid validation minival dev",
+        "test": "test testing",
+        "database": "database db gallery retrieval",
+        "queries": "query queries",
+    }.items()
+    for word in words.split()
+}
+_WORD = re.compile(r"([A-Z]?[a-z]+?|[A-Z]+?)(?:set|SET)?(?![a-z])(?:(?<![A-Z])|(?![A-Z]))(\d*)")
+
+
+def part_in(name: str) -> str:
+    """The words of a name that speak of a split: "val2017" for ``instances_val2017``."""
+    return "-".join(m[0] for m in _WORD.finditer(name) if m[1].lower() in _KINDS)
+
+
+def kind_of(part: str) -> str | None:
+    """What a part's name says that it is for, if it says one thing."""
+    kinds = {_KINDS.get(word.lower()) for word, _ in _WORD.findall(part)} - {None}
+    if kinds == {"train", "validation"}:
+        return "trainval"
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def name_parts(names: Collection[str]) -> bool:
+    """Whether folders that lie side by side are the parts of a split. One may be a class."""
+    return len(names) > 1 and 2 * sum(kind_of(name) is not None for name in names) > len(names)
+
+
+def decide[Item](
+    where: object,
+    parts: Mapping[str, Sequence[Item]],
+    given: Splits = None,
+    everything: Iterable[Item] = (),
+) -> dict[str, list[Item]]:
+    """The items of each role, or all of them under "" where the data has no split.
+
+    ``parts`` holds the items of each folder, file or list, by its name. Items of ``everything``
+    that are in no part train, unless a part does.
+    """
+    listed = {item for items in parts.values() for item in items}
+    rest = [item for item in everything if item not in listed]
+    roles = _by_name(where, parts, bool(rest)) if given is None else _as_given(where, parts, given)
+    if not roles:
+        return {"": list(dict.fromkeys([*(i for items in parts.values() for i in items), *rest]))}
+    found = {
+        role: list(dict.fromkeys(item for part in own for item in parts[part]))
+        for role, own in roles.items()
+    }
+    said = [f"{role}: {_counted(parts, own)}" for role, own in roles.items()]
+    if rest and "train" not in found:
+        found["train"] = rest
+        said.insert(0, f"train: the {len(rest):,} in no list")
+    if unused := [part for part in parts if not any(part in own for own in roles.values())]:
+        said.append(f"not used: {_counted(parts, unused)}")
+    refuse_leaks(where, found.get("train", ()), [*found.get("test", ()), *found.get("queries", ())])
+    say_once(f"{where}: {'; '.join(said)}")
+    return {"": found["train"]} if found.keys() == {"train"} else found
+
+
+def refuse_leaks[Item](where: object, train: Iterable[Item], held_out: Iterable[Item]) -> None:
+    unseen = set(held_out)
+    for item in filter(unseen.__contains__, train):
+        raise InputError(f"{where}: {item} is listed both for training and for testing")
+
+
+def in_order[Item](roles: Mapping[str, Sequence[Item]]) -> tuple[list[Item], list[str] | None]:
+    """The items of all roles, and the split of each as an ``ItemSet`` takes it."""
+    items = [item for own in roles.values() for item in own]
+    return items, None if "" in roles else [role for role, own in roles.items() for _ in own]
+
+
+def _by_name(
+    where: object, parts: Mapping[str, Collection[object]], has_rest: bool
+) -> dict[str, list[str]]:
+    kinds = defaultdict(list)
+    for part in parts:
+        kinds[kind_of(part)].append(part)
+
+    def ambiguous(problem: str) -> InputError:
+        train, *others = sorted(parts, key=lambda p: kind_of(p) not in ("train", "trainval"))
+        example = f"train: {train}" + (f", test: {others[-1]}" if others else "")
+        return InputError(
+            f"{where}: has {_counted(parts, parts)}, and {problem}. Say which to use with the key "
+            f"`splits`, as in --set 'dataset.splits={{{example}}}'"
+        )
+
+    if kinds.keys() <= {None}:
+        return {}
+    if None in kinds:
+        raise ambiguous(f"it is not clear what {kinds[None][0] or 'the rest'} is for")
+    for own in kinds.values():
+        if len(own) > 1:
+            raise ambiguous(f"{own[0]} and {own[1]} are named for the same use")
+    tested = "test" if kinds.keys() & {"test", "queries"} else "validation"
+    if "train" not in kinds and "trainval" in kinds and tested == "validation" in kinds:
+        raise ambiguous(f"{kinds['validation'][0]} may be inside {kinds['trainval'][0]}")
+    roles = {
+        "train": kinds.get("train") or kinds.get("trainval"),
+        "test": kinds.get(tested),
+        "database": kinds.get("database"),
+        "queries": kinds.get("queries"),
+    }
+    if not (roles["train"] or roles["database"] or has_rest):
+        raise ambiguous("nothing is named for training")
+    return {role: own for role, own in roles.items() if own}
+
+
+def _as_given(
+    where: object, parts: Collection[str], given: Mapping[str, str | Sequence[str]]
+) -> dict[str, list[str]]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"{where}: `splits` must be like {{train: [train, val], test: test}}")
+    roles = {}
+    for role, names in given.items():
+        if role not in ROLES:
+            raise InputError(f"{where}: in `splits`: {unknown('role', role, ROLES)}")
+        roles[role] = as_list(names)
+        for name in set(roles[role]) - set(parts):
+            raise InputError(f"{where}: in `splits`: {unknown('part', name, parts)}")
+    return roles
+
+
+def as_list(names: object) -> list[str]:
+    return [str(name) for name in (names if isinstance(names, list | tuple) else [names])]
+
+
+def _counted(parts: Mapping[str, Collection[object]], names: Iterable[str]) -> str:
+    return ", ".join(f"{name or 'no name'} ({len(parts[name]):,})" for name in names)
