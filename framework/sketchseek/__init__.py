@@ -101,8 +101,8 @@ lazy from sketchseek.recognition.recognizer import Prediction as Prediction
 lazy from sketchseek.recognition.recognizer import Recognition as Recognition
 lazy from sketchseek.recognition.recognizer import Recognizer as Recognizer
 lazy from sketchseek.results.comparisons import Comparison as Comparison
-lazy from sketchseek.results.records import Measurement as Measurement
-lazy from sketchseek.results.records import PartResults as PartResults
+lazy from sketchseek.results.measurements import Measurement as Measurement
+lazy from sketchseek.results.measurements import PartResults as PartResults
 lazy from sketchseek.results.records import Results as Results
 lazy from sketchseek.retrieval.regression import fit_kernel_ridge as fit_kernel_ridge
 lazy from sketchseek.retrieval.regression import fit_logistic as fit_logistic

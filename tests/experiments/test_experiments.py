@@ -162,7 +162,7 @@ def test_a_run_replaces_only_an_earlier_run(tmp_path):
     run(out=tmp_path)
     run(out=tmp_path)
     (tmp_path / "config.yaml").write_text("mine")
-    with pytest.raises(ConfigError, match="not from an earlier run"):
+    with pytest.raises(ConfigError, match="was changed"):
         run(out=tmp_path)
     assert {(tmp_path / name).read_text() for name in ("notes.txt", "config.yaml")} == {"mine"}
 

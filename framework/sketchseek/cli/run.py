@@ -15,7 +15,7 @@ from sketchseek.errors import ExperimentError
 @shared.registry_option
 @shared.settings_option
 @shared.plugin_option
-@shared.out_option("results/EXPERIMENT")
+@shared.out_option("results/EXPERIMENT, or a folder beside it for other settings")
 @click.option("--dry-run", is_flag=True, help="List the work and what is cached, and stop.")
 @shared.cache_option
 @click.option("--no-cache", is_flag=True, help="Run every stage afresh, and keep none.")
@@ -35,18 +35,23 @@ def run(
 
     A cell that fails is reported and the rest go on; the exit status is then 1.
     """
+    from sketchseek.results.output import default_folder, write_results
     from sketchseek.results.tables import baseline_tables, headline_tables, tuning_tables
 
     options["cache"] = False if no_cache else cache
     if dry_run:
         _list_work(experiment, options)
         return
-    out = out or Path("results", experiment)
+    if out is None:
+        default_folder(experiment, _config(experiment, options)).check()
     with shared.working():
         try:
             results = sketchseek.run(experiment, out=out, jobs=jobs, scheduler=scheduler, **options)
         except ExperimentError as error:
             results = error.results
+        if out is None:  # chosen again, since another run may have finished meanwhile
+            out = default_folder(experiment, results.provenance["config"]).path
+            write_results(results, out)
     for part in map(sketchseek.PartResults.for_display, results.parts):
         click.secho(shared.printable(f"\n{part.name}"), bold=True)
         lines = [part.description, *(f"Data: {note}." for note in part.notes)]
@@ -63,6 +68,14 @@ def run(
     )
     if results.failures:
         raise click.exceptions.Exit(1)
+
+
+def _config(experiment: str, options: dict[str, Any]) -> str:
+    from sketchseek.config.registry import Registry
+    from sketchseek.config.yaml_reader import write_yaml
+    from sketchseek.experiments.plan import plan
+
+    return write_yaml(plan(experiment, Registry(options["registry"]), options["settings"]).config())
 
 
 def _list_work(experiment: str, options: dict[str, Any]) -> None:

@@ -13,7 +13,8 @@ from sketchseek.experiments.attempts import Attempt, attempts_of, run_grouped
 from sketchseek.experiments.cells import Cell
 from sketchseek.experiments.plan import Part, Plan
 from sketchseek.experiments.provenance import provenance
-from sketchseek.results.records import Measurement, PartResults, Results, StageRecord
+from sketchseek.results.measurements import Measurement, PartResults, StageRecord
+from sketchseek.results.records import Results
 from sketchseek.stages.executor import Executor
 from sketchseek.stages.stage import Outcome, Stage, walk
 

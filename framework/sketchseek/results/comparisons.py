@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 from sketchseek.errors import InputError, unknown
-from sketchseek.results.records import Measurement, PartResults, Results
+from sketchseek.results.measurements import Measurement, PartResults, Run
 from sketchseek.results.statistics import holm, margin, p_value
 
 
@@ -42,7 +42,7 @@ def against_baseline(part: PartResults) -> list[Comparison]:
     )
 
 
-def between_runs(earlier: Results, later: Results, baseline: str | None = None) -> list[Comparison]:
+def between_runs(earlier: Run, later: Run, baseline: str | None = None) -> list[Comparison]:
     """Each pipeline of the later run against itself, or ``baseline``, in the earlier one."""
     known = {found.pipeline for part in earlier.parts for found in part.measurements}
     if baseline is not None and baseline not in known:

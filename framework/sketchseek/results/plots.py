@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from sketchseek.data.arrays import Array
 from sketchseek.results.figures import as_png, new_figure, tidy
-from sketchseek.results.records import Measurement, PartResults
+from sketchseek.results.measurements import Measurement, PartResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -49,7 +49,7 @@ def curves(results: PartResults) -> dict[str, Array]:
 def trade_offs(results: PartResults) -> dict[str, Array]:
     """The first metric against time, and against bits where no curve shows that."""
     metric = results.measurements[0].metric if results.measurements else ""
-    # Results under different protocols answer different questions, so only the first's are drawn.
+    # Run under different protocols answer different questions, so only the first's are drawn.
     fixed = [axis for axis in results.axes if axis.split(".")[0] in ("protocol", "dataset", "K")]
     shown = [
         found

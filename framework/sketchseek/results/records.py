@@ -1,175 +1,20 @@
-"""What an experiment measured, as plain data that can be saved and compared later."""
+"""The outcome of a run as its caller gets it: to query, to open again, to show in a notebook."""
 
-import io
-import json
 import os
-from collections import Counter
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from statistics import fmean
-from typing import Any, Self
+from typing import Self
 
 import attrs
 
-from sketchseek.data.arrays import Array
-from sketchseek.errors import ConfigError, InputError, unknown
-from sketchseek.results.statistics import margin
-from sketchseek.store.archive import ArchiveFormat
-
-RUN_FILE = "run.zip"
-_FORMAT = ArchiveFormat("run", 1, InputError)
-
-
-@attrs.frozen(eq=False)
-class Measurement:
-    """One metric of one pipeline at one point of the sweep.
-
-    Attributes
-    ----------
-    folds, seeds, chosen : lists
-        For each fold of each seed: the metric, the seed, and the tuned settings if there are any.
-    items, values : arrays
-        The digest of each tested sketch or query, in rising order, and its own result.
-    seconds : float
-        To fit and test the pipeline on one fold, counting shared and cached stages in full.
-    """
-
-    pipeline: str
-    axes: Mapping[str, Any]
-    metric: str
-    folds: Sequence[float]
-    seeds: Sequence[int]
-    chosen: Sequence[Mapping[str, Any]]
-    items: Array
-    values: Array
-    seconds: float
-    bits: int | None
-
-    @property
-    def value(self) -> float:
-        """The mean over folds."""
-        return fmean(self.folds)
-
-    @property
-    def margin(self) -> float | None:
-        """Half the width of the value's 95% confidence interval."""
-        return margin(self.values)
-
-    def setting(self, axis: str) -> str:
-        """An axis's value as text; empty where the axis does not apply to this pipeline."""
-        value = self.axes.get(axis, "")
-        return value if isinstance(value, str) else json.dumps(value)
-
-    @property
-    def settings(self) -> str:
-        return ", ".join(f"{axis} = {self.setting(axis)}" for axis in self.axes)
-
-
-@attrs.frozen(eq=False)
-class PartResults:
-    """One table's worth. ``steps`` names each pipeline's components, and pictures are PNG bytes."""
-
-    name: str
-    description: str
-    axes: Sequence[str]
-    best_only: bool
-    baseline: str | None
-    steps: Mapping[str, Mapping[str, str]]
-    measurements: Sequence[Measurement]
-    notes: Sequence[str]
-    pictures: Mapping[str, Array]
-
-    def for_display(self) -> PartResults:
-        """With K as the last axis, where all metrics are ``name@K`` for three or more K."""
-        labels = [found.metric.partition("@") for found in self.measurements]
-        cutoffs = {cutoff for _, _, cutoff in labels}
-        if len(cutoffs) < 3 or not all(cutoff.isdecimal() for cutoff in cutoffs):
-            return self
-        measurements = [
-            attrs.evolve(found, metric=f"{name}@K", axes={**found.axes, "K": int(cutoff)})
-            for found, (name, _, cutoff) in zip(self.measurements, labels, strict=True)
-        ]
-        return attrs.evolve(self, axes=[*self.axes, "K"], measurements=measurements)
-
-
-@attrs.frozen
-class StageRecord:
-    """What a stage took, now or when it was cached. ``memory`` is its process's peak in bytes."""
-
-    kind: str
-    label: str
-    seconds: float
-    memory: int
-    cached: bool
+from sketchseek.errors import InputError
+from sketchseek.results.measurements import Run
+from sketchseek.results.run_file import RUN_FILE, read_run, run_bytes
+lazy from sketchseek.results.report import render_tables
 
 
 @attrs.frozen(eq=False, repr=False)
-class Results:
+class Results(Run):
     """The outcome of ``sketchseek.run``."""
-
-    name: str
-    description: str
-    parts: Sequence[PartResults]
-    stages: Sequence[StageRecord]
-    failures: Sequence[str]
-    notes: Sequence[str]
-    provenance: Mapping[str, Any]
-    seconds: float
-
-    def rows(self, *, by_fold: bool = False) -> list[dict[str, Any]]:
-        """The long form of ``results.csv`` or ``folds.csv``, ready for ``pandas.DataFrame``."""
-        rows = []
-        for row, found in self._named():
-            if not by_fold:
-                rows.append(row | {"value": found.value})
-                continue
-            folds: Counter[int] = Counter()
-            for place, (seed, value) in enumerate(zip(found.seeds, found.folds, strict=True)):
-                folds[seed] += 1
-                chosen = {"chosen": found.chosen[place]} if found.chosen else {}
-                rows.append(row | {"seed": seed, "fold": folds[seed], "value": value} | chosen)
-        return rows
-
-    def _named(self) -> list[tuple[dict[str, Any], Measurement]]:
-        axes = dict.fromkeys(axis for part in self.parts for axis in part.axes)
-        return [
-            (
-                {
-                    **({"part": part.name} if len(self.parts) > 1 else {}),
-                    "pipeline": found.pipeline,
-                    **{axis: found.axes.get(axis) for axis in axes},
-                    "metric": found.metric,
-                },
-                found,
-            )
-            for part in self.parts
-            for found in part.measurements
-        ]
-
-    def measurement(
-        self, pipeline: str, metric: str, where: Mapping[str, Any] | None = None
-    ) -> Measurement:
-        """``where`` picks among the parts and the sweep, as in ``{"classifier.C": 10}``."""
-        named = self._named()
-        for column, wanted in {"pipeline": pipeline, "metric": metric, **(where or {})}.items():
-            present = {str(row.get(column)) for row, _ in named}
-            named = [pair for pair in named if pair[0].get(column) == wanted]
-            if not named:
-                raise ConfigError(unknown(column, wanted, present))
-        if len(named) > 1:
-            open_axes = [key for key, value in named[0][0].items() if value != named[1][0][key]]
-            raise ConfigError(f"{len(named)} results match; say which with `where`: {open_axes}")
-        return named[0][1]
-
-    def value(self, pipeline: str, metric: str, where: Mapping[str, Any] | None = None) -> float:
-        """One figure, picked as by :meth:`measurement`."""
-        return self.measurement(pipeline, metric, where).value
-
-    def to_bytes(self) -> bytes:
-        """The content of the file that :meth:`load` reads."""
-        file = io.BytesIO()
-        _FORMAT.write(file, {}, attrs.asdict(self))
-        return file.getvalue()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -178,19 +23,14 @@ class Results:
         file = file / RUN_FILE if file.is_dir() else file
         if not file.is_file():
             raise InputError(f"{path}: holds no results; `sketchseek run --out` writes them")
-        state = _FORMAT.read(file)["state"]
-        parts = [
-            PartResults(**part | {"measurements": [Measurement(**m) for m in part["measurements"]]})
-            for part in state["parts"]
-        ]
-        return cls(
-            **state | {"parts": parts, "stages": [StageRecord(**s) for s in state["stages"]]}
-        )
+        return read_run(file, cls)
+
+    def to_bytes(self) -> bytes:
+        """The content of the file that :meth:`load` reads."""
+        return run_bytes(self)
 
     def __repr__(self) -> str:
         return f"<Results of {self.name!r}: {len(self.rows())} rows>"
 
     def _repr_html_(self) -> str:
-        from sketchseek.results.report import render_tables
-
         return render_tables(self)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from sketchseek.results.measurements import PartResults, Run
 from sketchseek.results.plots import curves, trade_offs
-from sketchseek.results.records import PartResults, Results
 from sketchseek.results.tables import (
     baseline_tables,
     full_tables,
@@ -15,7 +15,7 @@ from sketchseek.results.tables import (
 from sketchseek.runtime.pages import render_page
 
 
-def render_report(results: Results) -> str:
+def render_report(results: Run) -> str:
     sections = [
         {
             "part": part,
@@ -30,6 +30,6 @@ def render_report(results: Results) -> str:
     return render_page(template, results=results, sections=sections, costs=stage_table(results))
 
 
-def render_tables(results: Results) -> str:
+def render_tables(results: Run) -> str:
     template = Path(__file__).with_name("notebook.html")
     return render_page(template, results=results, tables=titled_tables(results))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from sketchseek.results.comparisons import Comparison, against_baseline
-from sketchseek.results.records import Measurement, PartResults, Results, StageRecord
+from sketchseek.results.measurements import Measurement, PartResults, Run, StageRecord
 
 _MAX_STEP_COLUMNS = _NARROW_COLUMNS = 3
 
@@ -135,7 +135,7 @@ def comparison_table(comparisons: Sequence[Comparison]) -> Table:
     return Table(title, [*shown, "difference", "p", "items"], rows, len(shown))
 
 
-def titled_tables(results: Results) -> list[Table]:
+def titled_tables(results: Run) -> list[Table]:
     """Every table, each with a title that names its part."""
     return [
         attrs.evolve(table, title=": ".join(filter(None, (part.name, table.title))))
@@ -144,7 +144,7 @@ def titled_tables(results: Results) -> list[Table]:
     ]
 
 
-def stage_table(results: Results) -> Table:
+def stage_table(results: Run) -> Table:
     kinds: defaultdict[str, list[StageRecord]] = defaultdict(list)
     for stage in results.stages:
         kinds[stage.kind].append(stage)

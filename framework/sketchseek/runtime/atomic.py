@@ -1,25 +1,35 @@
 """Files that appear whole or not at all."""
 
+import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """Write beside ``path``, and replace it only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    """Write beside ``path``, and replace it only if the block finishes.
+
+    A link stays a link: the file that it leads to is replaced. A device or a pipe is refused.
+    """
+    if reason := _not_a_file(path):
+        raise OSError(errno.EINVAL, f"it {reason}", str(path))
+    target = path.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         with partial.open("x+b") as file:
+            with suppress(OSError):  # the file is new, or its disk has no permissions
+                shutil.copymode(target, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
-        sync_folder(path.parent)
+        partial.replace(target)
+        sync_folder(target.parent)
     except OSError as error:
         # A full disk names no file, and the partial file's name would mean nothing to the user.
         if error.errno and error.filename in (None, str(partial)):
@@ -30,11 +40,21 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
 
 def unwritable_reason(path: Path) -> str | None:
-    """Why ``atomic_write(path)`` would fail, for asking before hours of work and not after."""
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    """Why ``path`` cannot be written. Ask before hours of work, and before opening it to look."""
+    if reason := _not_a_file(path):
+        return reason
+    folder = next(parent for parent in path.resolve().parents if parent.exists())
     if folder.is_dir() and os.access(folder, os.W_OK):
         return None
     return f"cannot be written, as {folder} is not a writable folder"
+
+
+def _not_a_file(path: Path) -> str | None:
+    if path.is_dir():
+        return "is a folder"
+    if (path.exists() and not path.is_file()) or path.resolve().is_symlink():
+        return "is a device, a pipe or a loop of links, and only a plain file can be written"
+    return None
 
 
 def sync_folder(folder: Path) -> None:
