@@ -53,6 +53,11 @@ _COMPONENTS = {
         "map": "metrics.average_precision:MeanAveragePrecision",
         "precision": "metrics.precision:Precision",
         "object-precision": "metrics.precision:ObjectPrecision",
+        "recall": "metrics.recall:Recall",
+        "success": "metrics.recall:Success",
+        "ndcg": "metrics.ndcg:NormalisedDCG",
+        "radius-precision": "metrics.radius:RadiusPrecision",
+        "pr-curve": "metrics.curves:PrecisionRecallCurve",
     },
     "dataset": {
         "sketch-folder": "datasets.sketch_folder:SketchFolder",

@@ -1,7 +1,7 @@
 """The interfaces of data sets and metrics."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from sketchseek.components.base import Component
@@ -44,6 +44,19 @@ class Metric(Component, ABC):
     def label(self) -> str:
         """The name in tables and in ``results.csv``."""
 
+    @property
+    def convention(self) -> str:
+        """For the report: what it does where papers differ, such as with ties."""
+        return ""
+
     @abstractmethod
     def per_query(self, rankings: Rankings) -> Array:
         """One value for each query, higher being better, or NaN to leave the query out."""
+
+    def curve(self, rankings: Rankings) -> Mapping[str, Array]:
+        """For a metric that sums up a curve: its x and then its y by name, ``(queries, points)``.
+
+        The report draws their means over the counted queries, skipping NaN. Where batches differ
+        in their number of points, the last point is repeated.
+        """
+        return {}
