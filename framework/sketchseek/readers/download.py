@@ -4,20 +4,22 @@ import os
 import shutil
 import tarfile
 import time
+import zipfile
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import accumulate
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import platformdirs
 
 from sketchseek.errors import InputError
-from sketchseek.readers.source import check_expansion
+from sketchseek.readers.source import File, check_expansion
 from sketchseek.runtime.progress import progress
 
 DATA_VARIABLE = "SKETCHSEEK_DATA"
-# A live download gives up after far less silence than this.
-_ABANDONED_SECONDS = 600
+# Work is done in a folder of this prefix, which no download needs for longer than a day.
+_SCRATCH, _ABANDONED_SECONDS = "tmp-sketchseek-", 24 * 3600
 
 
 def find_data(name: str, suffix: str = ".zip") -> Path | None:
@@ -34,53 +36,90 @@ def find_folder_or_zip(stem: Path, suffix: str = ".zip") -> Path | None:
 def download(dataset: str, url: str, checksum: str | None) -> Path:
     """Fetch one file of a data set into the user's cache, unless it is there already.
 
-    ``checksum`` is ``"md5:..."`` or ``"sha256:..."``. A file that fails it is not kept. A tar is
-    unpacked, and its folder is given.
+    ``checksum`` is ``"md5:..."`` or ``"sha256:..."``. A download that fails it, or that is a web
+    page in place of the file, is not kept. A tar is unpacked, and its folder is given.
     """
-    import pooch
-
     folder = platformdirs.user_cache_path("sketchseek") / dataset
-    filename = url.rsplit("/", 1)[-1]
-    is_tar, unpacked = filename.endswith(".tar"), folder / filename.removesuffix(".tar")
+    path = folder / url.rsplit("/", 1)[-1]
+    is_tar, unpacked = path.suffix == ".tar", path.with_suffix("")
+    _remove_leftovers(folder)
     if is_tar and unpacked.is_dir():
         return unpacked
-    try:
-        _remove_leftovers(folder)
-        with ExitStack() as stack:
-            downloader = pooch.HTTPDownloader(_Bar(f"Downloading {filename}", stack), 2**16)
-            pooch.get_logger().setLevel("WARNING")
-            path = Path(pooch.retrieve(url, checksum, filename, folder, downloader=downloader))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"could not download {dataset!r} from {url}: {error}\n"
-            f"Put a copy of that file at {folder / filename}, or set {DATA_VARIABLE} to a folder "
-            f"that holds {dataset}/ or {dataset}.zip."
-        ) from error
+    if path.exists():
+        # It may be the user's own copy, so it is never replaced.
+        if fault := _fault(path, checksum):
+            raise InputError(f"{path}: {fault}. Move it away to download {dataset!r} again.")
+    else:
+        try:
+            _fetch(url, path, checksum)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"could not download {dataset!r} from {url}: {error}\n"
+                f"Put a copy of that file at {path}, or set {DATA_VARIABLE} to a folder "
+                f"that holds {dataset}/ or {dataset}.zip."
+            ) from error
     return _unpack(path, unpacked) if is_tar else path
 
 
+def _fetch(url: str, path: Path, checksum: str | None) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=_SCRATCH, dir=path.parent) as scratch, ExitStack() as stack:
+        downloader = pooch.HTTPDownloader(_Bar(f"Downloading {path.name}", stack), 2**16)
+        fetched = Path(pooch.retrieve(url, None, path.name, scratch, downloader=downloader))
+        if fault := _fault(fetched, checksum):
+            raise InputError(f"what the server sent {fault}")
+        fetched.rename(path)
+
+
+def _fault(path: Path, checksum: str | None) -> str | None:
+    """Why a file is not the one that its name and checksum promise."""
+    import pooch
+
+    with path.open("rb") as stream:
+        start = stream.read(1024).removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if path.suffix not in (".html", ".xml", ".svg", ".tar") and start.startswith(b"<"):
+        return "is a web page, such as a login or an error page"
+    is_whole = {".zip": zipfile.is_zipfile, ".tar": tarfile.is_tarfile, ".ndjson": _has_drawings}
+    if not (start and is_whole.get(path.suffix, bool)(path)):
+        return f"is not a whole {path.suffix} file, and may be a login or an error page"
+    if checksum is None:
+        return None
+    algorithm, _, wanted = checksum.lower().rpartition(":")
+    found = pooch.file_hash(str(path), algorithm or "sha256")
+    return None if found == wanted else f"has the {algorithm.upper()} hash {found}, not {wanted}"
+
+
+def _has_drawings(path: Path) -> bool:
+    with suppress(InputError):
+        return "drawing" in next(File.at(path).read_json_lines())[1]
+    return False
+
+
 def _remove_leftovers(folder: Path) -> None:
-    """A killed download leaves pooch's temporary file, which may be gigabytes."""
-    for path in folder.glob("tmp????????"):
-        with suppress(FileNotFoundError):  # another download has just finished with it
-            if not path.suffix and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                path.unlink()
+    """A killed run leaves its scratch folder, which may hold gigabytes."""
+    for scratch in folder.glob(f"{_SCRATCH}*"):
+        with suppress(OSError):  # another download has just finished with it
+            if time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(scratch)
 
 
 def _unpack(archive: Path, folder: Path) -> Path:
     """Pooch's own unpacking would trust a folder that an interrupted run left half full."""
-    partial = archive.with_suffix(".partial")
-    shutil.rmtree(partial, ignore_errors=True)
     try:
-        with progress(f"Unpacking {archive.name}"), tarfile.open(archive) as tar:
+        with (
+            progress(f"Unpacking {archive.name}"),
+            tarfile.open(archive) as tar,
+            TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as scratch,
+        ):
             for unpacked_bytes in accumulate(member.size for member in tar):
                 check_expansion(archive, unpacked_bytes)
-            tar.extractall(partial, filter="data")
-        return partial.rename(folder)
+            tar.extractall(Path(scratch, folder.name), filter="data")
+            return Path(scratch, folder.name).rename(folder)
     except (OSError, EOFError, tarfile.TarError) as error:
         raise InputError(f"{archive}: cannot be unpacked: {error}") from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 class _Bar:
