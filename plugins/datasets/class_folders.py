@@ -8,8 +8,10 @@ import attrs
 
 from sketchseek import File, InputError, Source
 
-from .splits import Splits, decide, in_order, kind_of, name_parts
+from .splits import Splits, decide, in_order, kind_of, part_depths
 
+#: These name their own category.
+QUICK_DRAW = frozenset({".ndjson", ".bin", ".npy"})
 _VIEWS = {
     **dict.fromkeys(("photo", "photos", "image", "images"), "image"),
     **dict.fromkeys(("sketch", "sketches", "drawing", "drawings"), "sketch"),
@@ -29,9 +31,11 @@ class Place:
 
 def places(files: Sequence[File]) -> list[Place]:
     """The folders may come in any order, and under wrappers such as ``png/``."""
-    folders = [file.name.parts[:-1] for file in files]
-    found = _places(set(folders))
-    return [found[folder] for folder in folders]
+    keys = [(file.suffix in QUICK_DRAW, file.name.parts[:-1]) for file in files]
+    found = {
+        own: _places({folder for kind, folder in keys if kind == own}) for own in (False, True)
+    }
+    return [found[kind][folder] for kind, folder in keys]
 
 
 def _places(folders: Collection[_Folder]) -> dict[_Folder, Place]:
@@ -40,7 +44,7 @@ def _places(folders: Collection[_Folder]) -> dict[_Folder, Place]:
     views = [d for d in depths if {_VIEWS.get(n.lower()) for n in levels[d]} == {"image", "sketch"}]
     # With nothing below them, "photo" and "sketch" are two classes.
     views = views[: len(depths) > 1]
-    parts = [depth for depth in depths if name_parts(levels[depth])]
+    parts = part_depths(folders, below=1)
 
     def at(folder: _Folder, among: Sequence[int]) -> str:
         return folder[among[0]] if among and among[0] < len(folder) else ""
@@ -65,23 +69,23 @@ def _class_depth(folders: Collection[_Folder]) -> int:
 
 
 def split_files(
-    source: Source, files: Sequence[File], given: Splits
-) -> tuple[list[File], list[Place], list[str] | None]:
-    """The files that are used, with the place and the split of each."""
-    where, parts = places(files), defaultdict(list)
-    for position, place in enumerate(where):
+    source: Source, rows: Sequence[tuple[File, Place]], given: Splits
+) -> tuple[list[tuple[File, Place]], list[str] | None]:
+    """The files that are used, and the split of each."""
+    parts, labels = defaultdict(list), defaultdict(set)
+    for position, (file, place) in enumerate(rows):
         parts[place.part].append(position)
-    used, splits = in_order(decide(source.path, parts, given))
-    trained = {place.label for place in where if kind_of(place.part) == "train"}
-    for part in {where[position].part for position in used} if len(trained) > 1 else ():
-        # As in val/images/, where the classes are in some other file.
-        labels = {where[position].label for position in parts[part]}
-        if len(labels) == 1 and labels.isdisjoint({*trained, ""}):
+        labels[place.part].add("" if file.suffix in QUICK_DRAW else place.label)
+    used, splits = in_order(decide(source.path, parts, given, name=lambda n: str(rows[n][0].name)))
+    trained = {label for part in parts if kind_of(part) == "train" for label in labels[part]}
+    for part in {rows[position][1].part for position in used} if len(trained) > 1 else ():
+        # As in val/images/, whose classes are in some other file.
+        if len(labels[part]) == 1 and labels[part].isdisjoint({*trained, ""}):
             raise InputError(
-                f"{source.path}: {part} has no folder for each class. Sort its files, or leave it "
-                "out with the key `splits`."
+                f"{source.path}: {part} has none of the classes that train. Give it a folder for "
+                "each class, or leave it out with the key `splits`."
             )
-    return [files[n] for n in used], [where[n] for n in used], splits
+    return [rows[position] for position in used], splits
 
 
 def label_of(file: File, place: Place) -> str:

@@ -3,129 +3,108 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import compress, islice
-from pathlib import PurePosixPath
 from typing import Any
 
+import attrs
 import numpy as np
 
-from sketchseek import (
-    IMAGE_SUFFIXES,
-    Array,
-    File,
-    InputError,
-    SceneSet,
-    Source,
-    component,
-    read_image,
-    read_photo,
-    unknown,
-)
+from sketchseek import Array, File, InputError, SceneSet, Source, component, read_image, say_once
 
-from .locations import AtPath
-from .outlines import Shape, box_corners, outlined_scenes
-from .scene_files import scene_set
+from .coco_files import PhotoFinder, chosen_files, files_with, part_of, reading
+from .outlines import Outlined, Shape, WithOutlines, box_corners, declared_size, outlined_scenes
+from .scene_files import listed_parts, scene_set
+from .splits import by_folder, kind_of
 
 
 @component
-class Coco(AtPath):
-    """A folder or zip with photos and COCO JSON: instances, or panoptic with its PNG folder.
+class Coco(WithOutlines):
+    """A folder or zip with photos and COCO JSON: instances and stuff, or panoptic with its PNGs.
+
+    A file's name or folder tells its split. What several files say of one photo is put together.
 
     Parameters
     ----------
     annotations : list of str or None
         The names of the JSON files to read. By default, the panoptic ones if there are any, and
-        else those with instances. Beside others, one with "val" in its name, or in a folder
-        ``val`` or ``valid``, is the test split.
+        else all with outlines or boxes, but not a detector's results.
     """
 
     annotations: Sequence[str] | None = None
 
     @classmethod
     def claim(cls, source: Source) -> int:
-        return 3 * any(_files_with(source, b'"category_id"'))
+        # A COCO set has a handful of JSON files. Thousands are some other layout.
+        return 3 * any(files_with(source, b'"category_id"', among=20))
 
     def load(self) -> SceneSet:
         source = Source(self.path)
-        chosen = self._annotation_files(source)
-        parts = []
-        for file in chosen:
-            try:
-                parts.append(list(_photos(file, source)))
-            except InputError:
-                raise
-            except (LookupError, TypeError, AttributeError, ValueError) as error:
-                raise InputError(f"{file.path}: is not valid COCO JSON: {error!r}") from error
-        classes, scenes = outlined_scenes(row for part in parts for row in part)
-        is_test = [_is_test(file) for file, part in zip(chosen, parts, strict=True) for _ in part]
-        test = [] if all(is_test) else list(compress(scenes, is_test))
-        return scene_set(source, classes, scenes, test=test)
+        records, finder = self._records(source), PhotoFinder(source)
+        rows: dict[File, Outlined] = {}
+        photos: dict[str, list[File]] = defaultdict(list)
+        for file, record in records.items():
+            with reading(file):
+                for photo, row in _outlined(file, record, finder):
+                    earlier = rows[photo].shapes if photo in rows else []
+                    if earlier and rows[photo].declared != row.declared:
+                        raise InputError(
+                            f"{file.path}: {row.name} has another size in {rows[photo].origin}"
+                        )
+                    rows[photo] = attrs.evolve(row, shapes=[*earlier, *row.shapes])
+                    photos[part_of(file)].append(photo)
+        classes, scenes = outlined_scenes(rows.values(), self.outlines_in)
+        scene_of = dict(zip(rows, scenes, strict=True))
+        parts = {part: [scene_of[p] for p in dict.fromkeys(own)] for part, own in photos.items()}
+        if not any(map(kind_of, parts)) and self.splits is None:
+            parts = by_folder((scene, str(photo.name)) for photo, scene in scene_of.items())
+        found = listed_parts(source, scenes, parts)
+        return scene_set(source, classes, scenes, parts=found, splits=self.splits)
 
-    def _annotation_files(self, source: Source) -> list[File]:
+    def _records(self, source: Source) -> dict[File, Any]:
+        if self.annotations is not None:
+            files = chosen_files(source, self.annotations)
+        else:
+            files = [
+                f for f in files_with(source, b'"category_id"') if "keypoints" not in f.name.stem
+            ]
+        records = {file: file.read_json() for file in files}
+        whole = {f: r for f, r in records.items() if isinstance(r, dict) and "images" in r}
         if self.annotations is None:
-            instances = (
-                f for f in _files_with(source, b'"category_id"') if "keypoints" not in f.name.stem
-            )
-            return list(_files_with(source, b'"segments_info"')) or list(instances)
-        files = {file.name.name: file for file in source.files if file.suffix == ".json"}
-        for name in set(self.annotations) - files.keys():
-            raise InputError(f"{source.path}: {unknown('annotation file', name, files)}")
-        return [files[name] for name in self.annotations]
+            # Labels with scores are predictions, and count only where there are no others.
+            true = {f: r for f, r in whole.items() if not _has(r, "score")} or whole
+            whole = {f: r for f, r in true.items() if _has(r, "segments_info")} or true
+        for file in (file for file in files if file not in whole):
+            if self.annotations is not None or not whole:
+                raise InputError(
+                    f'{file.path}: has no list of "images", as in a file of results. A data set '
+                    "needs the annotations themselves."
+                )
+            say_once(f"{file.path}: not read; name it in `annotations` if it holds true labels")
+        return whole
 
 
-def _is_test(file: File) -> bool:
-    return "val" in file.name.stem or file.name.parent.name in ("val", "valid", "validation")
+def _has(record: Mapping[str, Any], key: str) -> bool:
+    annotations = record.get("annotations")
+    first = annotations[0] if isinstance(annotations, list) and annotations else None
+    return isinstance(first, dict) and key in first
 
 
-def _files_with(source: Source, key: bytes) -> Iterator[File]:
-    # A COCO set has a handful of JSON files. Thousands are some other layout.
-    some = islice((file for file in source.files if file.suffix == ".json"), 20)
-    return (file for file in some if key in file.read_bytes())
-
-
-def _photos(file: File, source: Source) -> Iterator[Any]:
-    record = file.read_json()
-    pictures = [other for other in source.files if other.suffix in IMAGE_SUFFIXES]
+def _outlined(file: File, record: Any, finder: PhotoFinder) -> Iterator[tuple[File, Outlined]]:
     # The PNGs of a panoptic file are in the folder that has its name.
-    segments = {f.name.name: f for f in pictures if f.name.parent.name == file.name.stem}
-    photos = defaultdict(list)
-    for picture in pictures:
-        if picture.name.parent.name != file.name.stem:
-            photos[picture.name.name].append(picture)
+    segments = finder.in_folder(file.name.stem) if _has(record, "segments_info") else {}
     names = {category["id"]: _name(category["name"]) for category in record["categories"]}
+    # In COCO's stuff files, this is all that the instance files outline.
+    things = {
+        c["id"] for c in record["categories"] if c["name"] == c.get("supercategory") == "other"
+    }
     annotations = defaultdict(list)
     for annotation in record["annotations"]:
-        annotations[annotation["image_id"]].append(annotation)
+        if annotation.get("category_id") not in things:
+            annotations[annotation["image_id"]].append(annotation)
     for image in record["images"]:
-        written = PurePosixPath(image["file_name"].replace("\\", "/"))
-        photo, size = (
-            _the_photo(written, photos[written.name], file),
-            (image["width"], image["height"]),
-        )
-        shapes = [
-            s for one in annotations[image["id"]] for s in _shapes(one, size, names, segments)
-        ]
-        name = photo.name.with_suffix("").as_posix() if photos[written.name][1:] else written.stem
-        yield name, partial(read_photo, photo), partial(tuple, size), shapes
-
-
-def _the_photo(written: PurePosixPath, namesakes: list[File], annotations: File) -> File:
-    """Photos of several splits can share a name. Then the folder has to tell."""
-    if not namesakes:
-        raise InputError(
-            f"{annotations.path}: names the photo {written.name}, which is not in the data set"
-        )
-    folders = (
-        *written.parts[-2:-1],
-        annotations.name.parent.name,
-        annotations.name.stem.split("_")[-1],
-    )
-    for found in namesakes, *([f for f in namesakes if f.name.parent.name == n] for n in folders):
-        if len(found) == 1:
-            return found[0]
-    raise InputError(
-        f"{annotations.path}: {written} could be {namesakes[0].name} or {namesakes[1].name}"
-    )
+        photo, name = finder.find(image["file_name"], file, segments)
+        shapes = [s for one in annotations[image["id"]] for s in _shapes(one, names, segments)]
+        declared = declared_size(image.get("width"), image.get("height"))
+        yield photo, Outlined.of(name, photo, shapes, declared, file.path)
 
 
 def _name(category: str) -> str:
@@ -133,19 +112,18 @@ def _name(category: str) -> str:
 
 
 def _shapes(
-    annotation: Any, size: tuple[int, int], names: Mapping[int, str], segments: Mapping[str, File]
+    annotation: Any, names: Mapping[int, str], segments: Mapping[str, File]
 ) -> Iterator[Shape]:
-    whole = [box_corners(0, 0, *size)]
     if "segments_info" in annotation:
         ids = defaultdict(list)
         for segment in annotation["segments_info"]:
             ids[names[segment["category_id"]]].append(segment["id"])
         for name, own in ids.items():
-            yield Shape(name, whole, partial(_segments, segments[annotation["file_name"]], own))
+            yield Shape(name, [], partial(_segments, segments[annotation["file_name"]], own))
         return
     name, outline = names[annotation["category_id"]], annotation.get("segmentation")
     if isinstance(outline, dict):
-        yield Shape(name, whole, partial(_run_lengths, outline["counts"], outline["size"]))
+        yield Shape(name, [], partial(_run_lengths, outline["counts"], outline["size"]))
     elif outline:
         yield Shape(name, [np.array(polygon, float).reshape(-1, 2) for polygon in outline])
     else:

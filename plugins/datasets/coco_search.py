@@ -52,7 +52,8 @@ class CocoSearch(Dataset):
         source = Source(*self.sources())
         photos = files_under(source, "images", IMAGE_SUFFIXES)
         lists = {part: _listed(_needed(source, f"{part}.txt"), photos) for part in _QUERY_SPLITS}
-        boxes, rows = _boxes(_needed(source, "instances_train.json")), []
+        boxes = _boxes(_needed(source, "instances_train.json"))
+        rows: list[dict[str, Any]] = []
         for part, names in decide(source.path, lists).items():
             for name in names:
                 layout = boxes.get(name) if part == "train" else None
@@ -83,7 +84,7 @@ def _needed(source: Source, name: str) -> File:
 def _known(place: str, names: Any, photos: Collection[str]) -> list[str]:
     if not isinstance(names, list):
         raise InputError(f"{place}: needs a list of photos, not {names!r}")
-    keys = [list_key(str(name).strip()) for name in names]
+    keys = [name if name in photos else list_key(name.strip()) for name in map(str, names)]
     for key in (key for key in keys if key not in photos):
         raise InputError(f"{place}: {unknown('photo', key, photos)}")
     return keys

@@ -159,7 +159,8 @@ class FeatureFile(AtPath):
         vectors = [k for k, array in arrays.items() if array.ndim < 2 and k not in taken]
         found = [key for key in vectors if kind_of(key) and not _names_labels(key)]
         keys = found if self.splits is None else sorted(self._named_parts())
-        parts, indices = {}, {}
+        parts: dict[str, Sequence[int]] = {}
+        indices = {}
         for key in keys:
             values = np.atleast_1d(_array(arrays, key))
             if values.ndim > 1 or values.dtype.kind not in "biuf" or np.any(values % 1):

@@ -1,18 +1,18 @@
 """Annotations as the labelme desktop program writes them."""
 
 import base64
-import os
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
+from PIL import Image, ImageOps
 
 from sketchseek import (
     VOID,
-    Array,
     File,
     InputError,
     SceneSet,
@@ -21,18 +21,16 @@ from sketchseek import (
     decode_image,
     naming,
     photo_pixels,
-    read_photo,
 )
 
-from .locations import AtPath
-from .outlines import Shape, box_corners, outlined_scenes
+from .outlines import Outlined, Shape, WithOutlines, box_corners, declared_size, outlined_scenes
 from .scene_files import scene_set
 
 _UNLABELLED = ("__ignore__", "_background_")
 
 
 @component
-class LabelMeJSON(AtPath):
+class LabelMeJSON(WithOutlines):
     """A folder or zip of labelme JSON files, each with its photo beside it or embedded.
 
     Polygons, rectangles, circles and masks are read. Lines and points have no area.
@@ -44,35 +42,55 @@ class LabelMeJSON(AtPath):
         return 2 * any(b'"shapes"' in file.read_bytes() for file in some)
 
     def load(self) -> SceneSet:
-        source, rows = Source(self.path), []
-        files = {file.name.as_posix(): file for file in source.files}
+        source, rows, files = Source(self.path), [], defaultdict(list)
+        for file in source.files:
+            files[file.name.name].append(file)
         for file in source.files:
             record = file.read_json() if file.suffix == ".json" else None
             if isinstance(record, dict) and "shapes" in record:
-                try:
-                    size = int(record["imageWidth"]), int(record["imageHeight"])
-                    shapes = list(_shapes(record["shapes"]))
-                except (LookupError, TypeError, ValueError) as error:
-                    raise InputError(
-                        f"{file.path}: is not valid labelme JSON: {error!r}"
-                    ) from error
-                name = file.name.with_suffix("").as_posix()
-                rows.append((name, _photo(file, record, files), partial(tuple, size), shapes))
-        return scene_set(source, *outlined_scenes(rows))
+                rows.append(_outlined(file, record, files))
+        return scene_set(source, *outlined_scenes(rows, self.outlines_in), splits=self.splits)
 
 
-def _photo(file: File, record: Mapping[str, Any], files: Mapping[str, File]) -> Callable[[], Array]:
-    def embedded() -> Array:
+def _outlined(
+    file: File, record: Mapping[str, Any], files: Mapping[str, Sequence[File]]
+) -> Outlined:
+    def embedded() -> Image.Image:
         with naming(file.path):
-            return photo_pixels(decode_image(base64.b64decode(file.read_json()["imageData"])))
+            return decode_image(base64.b64decode(file.read_json()["imageData"]))
 
-    if record.get("imageData"):
-        return embedded
-    relative = PurePosixPath(str(record.get("imagePath")).replace("\\", "/"))
-    photo = files.get(os.path.normpath(file.name.parent / relative).replace(os.sep, "/"))
-    if photo is None:
-        raise InputError(f"{file.path}: its photo {relative} is not in the data set")
-    return partial(read_photo, photo)
+    try:
+        declared = declared_size(record.get("imageWidth"), record.get("imageHeight"))
+        shapes = list(_shapes(record["shapes"]))
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{file.path}: is not valid labelme JSON: {error!r}") from error
+    name = file.name.with_suffix("").as_posix()
+    if not record.get("imageData"):
+        return Outlined.of(name, _photo(file, record, files), shapes, declared, file.path)
+    return Outlined(
+        name,
+        lambda: photo_pixels(embedded()),
+        lambda: ImageOps.exif_transpose(embedded()).size,
+        shapes,
+        declared,
+        file.path,
+    )
+
+
+def _photo(file: File, record: Mapping[str, Any], files: Mapping[str, Sequence[File]]) -> File:
+    """A path from the annotator's machine leads nowhere, so its file name is looked for."""
+    written = PurePosixPath(str(record.get("imagePath")).replace("\\", "/"))
+    namesakes = files.get(written.name, [])
+    for place in (written, written.name):
+        for photo in namesakes:
+            if str(photo.name) == posixpath.normpath(file.name.parent / place):
+                return photo
+    if not namesakes:
+        raise InputError(f"{file.path}: its photo {written} is not in the data set")
+    if len(namesakes) > 1:
+        first, second, *_ = (photo.name for photo in namesakes)
+        raise InputError(f"{file.path}: its photo {written} could be {first} or {second}")
+    return namesakes[0]
 
 
 def _shapes(records: list[Mapping[str, Any]]) -> Iterator[Shape]:

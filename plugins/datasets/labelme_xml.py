@@ -18,11 +18,17 @@ from sketchseek import (
     component,
     photo_size,
     read_image,
-    read_photo,
 )
 
-from .locations import AtPath
-from .outlines import Shape, box_corners, outlined_scenes
+from .outlines import (
+    Frame,
+    Outlined,
+    Shape,
+    WithOutlines,
+    box_corners,
+    declared_size,
+    outlined_scenes,
+)
 from .scene_files import files_under, has_folders, scene_set
 
 # Annotators add these to a name to say that only some of the object shows.
@@ -31,7 +37,7 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&(?!(?:amp|lt|gt|quot|apos|
 
 
 @component
-class LabelMeXML(AtPath):
+class LabelMeXML(WithOutlines):
     """A folder or zip with Images/ and LabelMe XML in Annotations/, and maybe Masks/.
 
     Names are put in lower case and lose words such as "occluded". Deleted objects and photos with
@@ -45,10 +51,10 @@ class LabelMeXML(AtPath):
 
     def load(self) -> SceneSet:
         source = Source(self.path)
-        return scene_set(source, *read_annotations(source))
+        return scene_set(source, *read_annotations(source, self.outlines_in), splits=self.splits)
 
 
-def read_annotations(source: Source) -> tuple[list[str], list[Scene]]:
+def read_annotations(source: Source, frame: Frame) -> tuple[list[str], list[Scene]]:
     photos = files_under(source, "Images", IMAGE_SUFFIXES)
     masks = {file.name.name: file for file in files_under(source, "Masks", [".png"]).values()}
     rows = []
@@ -57,13 +63,14 @@ def read_annotations(source: Source) -> tuple[list[str], list[Scene]]:
             raise InputError(f"{file.path}: has no photo of the same name")
         text = _NOT_XML.sub(" ", file.read_bytes().decode("utf-8-sig", "replace")).strip()
         try:
-            shapes = list(_shapes(ElementTree.fromstring(text), masks))
+            root = ElementTree.fromstring(text)
+            shapes = list(_shapes(root, masks))
+            sides = (root.findtext(f"imagesize/{side}", "").strip() for side in ("ncols", "nrows"))
+            declared = declared_size(*sides)
         except (ElementTree.ParseError, ValueError) as error:
             raise InputError(f"{file.path}: is not valid LabelMe XML: {error}") from error
-        rows.append(
-            (name, partial(read_photo, photos[name]), partial(photo_size, photos[name]), shapes)
-        )
-    return outlined_scenes(rows)
+        rows.append(Outlined.of(name, photos[name], shapes, declared, file.path))
+    return outlined_scenes(rows, frame)
 
 
 def tidy_name(name: str) -> str:

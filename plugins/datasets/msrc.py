@@ -20,7 +20,15 @@ from sketchseek import (
 )
 
 from .locations import local_or_downloaded
-from .scene_files import file_named, files_under, has_folders, listed, paired, scene_set, sized_like
+from .scene_files import (
+    files_under,
+    has_folders,
+    listed,
+    paired,
+    scene_set,
+    sized_like,
+    split_lists,
+)
 
 # Horse and mountain are too rare to use, and count as void.
 _COLOURS = {
@@ -59,19 +67,17 @@ class MSRC(Dataset):
         return local_or_downloaded(self.path, "msrc", _PHOTOS, _SPLIT)
 
     def load(self) -> SceneSet:
-        parts = list(map(Source, self.sources()))
-        source, lists = parts[0], parts[-1]
+        sources = list(map(Source, self.sources()))
+        source, lists = sources[0], sources[-1]
         truths = files_under(source, "GroundTruth", IMAGE_SUFFIXES)
         labels = {name.removesuffix("_GT"): file for name, file in truths.items()}
         pairs = paired(files_under(source, "Images", IMAGE_SUFFIXES), labels)
         scenes = [_scene(*pair) for pair in pairs]
-        train, validation, test = (
-            listed(scenes, file_named(lists, f"{name}.txt"))
-            for name in ("Train", "Validation", "Test")
-        )
+        parts = {name.lower(): listed(scenes, file) for name, file in split_lists(lists).items()}
+        is_standard = parts.keys() == {"train", "validation", "test"}
+        splits = {"train": ["train", "validation"], "test": ["test"]} if is_standard else None
         credit = "MSRC-21 (Microsoft Research Cambridge, non-commercial)"
-        learn_from = train + validation or None
-        return scene_set(source, [VOID, *_COLOURS], scenes, credit, train=learn_from, test=test)
+        return scene_set(source, [VOID, *_COLOURS], scenes, credit, parts=parts, splits=splits)
 
 
 def _scene(name: str, photo: File, truth: File) -> Scene:

@@ -1,20 +1,54 @@
 """Turn annotated outlines into label maps."""
 
+from abc import ABC
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Literal, Self
 
 import attrs
 import numpy as np
 from PIL import Image, ImageDraw
 
-from sketchseek import VOID, Array, Scene
+from sketchseek import (
+    VOID,
+    Array,
+    File,
+    InputError,
+    Scene,
+    component,
+    parallel_map,
+    photo_size,
+    read_photo,
+)
+
+from .locations import AtPath
+
+Frame = Literal["declared", "photo"] | None
 
 # Label maps are drawn no larger than this. Layouts are far coarser.
 _MAX_SIDE = 1024
 
 
+@component
+class WithOutlines(AtPath, ABC):
+    """A data set whose annotations may declare the size of each photo.
+
+    Parameters
+    ----------
+    outlines_in : "declared", "photo" or None
+        Whose pixels the outlines are in where the two sizes differ: "declared" if the photos were
+        resized later, and "photo" if the declared size is wrong. By default that is an error.
+    """
+
+    outlines_in: Frame = None
+
+
 @attrs.frozen(eq=False)
 class Shape:
-    """One object: polygons ``(n, 2)`` in pixels, or a mask that fills its one polygon's box."""
+    """One object: polygons ``(n, 2)`` in pixels, or a mask.
+
+    A mask fills the box of its one polygon, or the whole photo if it has none.
+    """
 
     name: str
     polygons: Sequence[Array]
@@ -25,18 +59,60 @@ def box_corners(x0: float, y0: float, x1: float, y1: float) -> Array:
     return np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], float)
 
 
+@attrs.frozen(eq=False)
+class Outlined:
+    """A photo with its shapes. Sizes are ``(width, height)``, and ``origin`` declares one."""
+
+    name: str
+    photo: Callable[[], Array]
+    size: Callable[[], tuple[int, int]]
+    shapes: Sequence[Shape]
+    declared: tuple[int, int] | None = None
+    origin: str = ""
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        photo: File,
+        shapes: Sequence[Shape],
+        declared: tuple[int, int] | None = None,
+        origin: str = "",
+    ) -> Self:
+        read, size = partial(read_photo, photo), partial(photo_size, photo)
+        return cls(name, read, size, shapes, declared, origin)
+
+    def check_size(self) -> None:
+        if self.declared and self.declared != (size := self.size()):
+            hint = " (was it turned?)" * (self.declared == size[::-1])
+            raise InputError(
+                f"{self.origin}: declares {self.name} as {self.declared[0]} × {self.declared[1]}, "
+                f"and the photo is {size[0]} × {size[1]}{hint}. Use --set dataset.outlines_in="
+                "declared if the photos were resized later, or =photo if that size is wrong."
+            )
+
+
+def declared_size(width: str | float | None, height: str | float | None) -> tuple[int, int] | None:
+    """Tools write an unknown size as nothing or as zero."""
+    size = round(float(width or 0)), round(float(height or 0))
+    return size if min(size) > 0 else None
+
+
 def outlined_scenes(
-    photos: Iterable[tuple[str, Callable[[], Array], Callable[[], Sequence[int]], Sequence[Shape]]],
+    photos: Iterable[Outlined], frame: Frame = None
 ) -> tuple[list[str], list[Scene]]:
-    """The classes and scenes for rows of name, photo, ``(width, height)`` and shapes."""
+    """The classes, and a scene for each photo."""
     rows = list(photos)
-    classes = [VOID, *sorted({shape.name for *_, shapes in rows for shape in shapes} - {VOID})]
+    if frame is None:
+        parallel_map(Outlined.check_size, rows, label="Checking the photos' sizes")
+    classes = [VOID, *sorted({shape.name for row in rows for shape in row.shapes} - {VOID})]
     values = {name: value for value, name in enumerate(classes)}
 
-    def labels(size: Callable[[], Sequence[int]], shapes: Sequence[Shape]) -> Callable[[], Array]:
-        return lambda: _paint(size(), shapes, values)
+    def labels(row: Outlined) -> Array:
+        size = row.declared if row.declared and frame != "photo" else row.size()
+        return _paint(size, row.shapes, values)
 
-    return classes, [Scene(name, photo, labels(size, shapes)) for name, photo, size, shapes in rows]
+    return classes, [Scene(row.name, row.photo, partial(labels, row)) for row in rows]
 
 
 def _paint(size: Sequence[int], shapes: Sequence[Shape], values: Mapping[str, int]) -> Array:
@@ -54,6 +130,8 @@ def _paint(size: Sequence[int], shapes: Sequence[Shape], values: Mapping[str, in
 
 
 def _cover(shape: Shape, canvas: tuple[int, int], scale: float) -> Array:
+    if shape.mask is not None and not shape.polygons:
+        return np.asarray(Image.fromarray(shape.mask()).resize(canvas))
     cover = Image.new("1", canvas)
     for polygon in shape.polygons:
         points = np.clip(np.nan_to_num(polygon * scale), -4 * _MAX_SIDE, 4 * _MAX_SIDE)

@@ -18,7 +18,7 @@ from sketchseek import (
     read_sketch_file,
 )
 
-from .class_folders import Place, label_of, short_names, split_files
+from .class_folders import Place, label_of, places, short_names, split_files
 from .locations import AtPath
 from .splits import Splits
 
@@ -40,19 +40,18 @@ def read_pictures(
     source: Source, files: Sequence[File], description: str, given: Splits
 ) -> ItemSet:
     pictures = [file for file in files if file.suffix in IMAGE_SUFFIXES or file.suffix == ".svg"]
-    files, places, splits = split_files(source, pictures, given)
-    rows = list(zip(files, places, strict=True))
-    if not any(place.view != "sketch" for place in places):
+    rows, splits = split_files(source, list(zip(pictures, places(pictures), strict=True)), given)
+    if all(place.view == "sketch" for _, place in rows):
         raise InputError(f"{source.path}: holds no photos ({' '.join(sorted(IMAGE_SUFFIXES))})")
     views = {"image": [None if p.view == "sketch" else partial(read_photo, f) for f, p in rows]}
     pairs = None
-    if any(place.view == "sketch" for place in places):
+    if any(place.view == "sketch" for _, place in rows):
         sketches = [partial(nameless_sketch, f) if p.view == "sketch" else None for f, p in rows]
         views, pairs = {**views, "sketch": sketches}, _pairs(rows)  # type: ignore[dict-item]
     return ItemSet(
         views,
         labels=[label_of(*row) for row in rows],
-        names=short_names(files),
+        names=short_names([file for file, _ in rows]),
         splits=splits,
         pairs=pairs,
         description=description,

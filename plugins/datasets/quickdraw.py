@@ -1,5 +1,6 @@
 """Google's Quick, Draw! data set."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -50,11 +51,13 @@ class QuickDraw(Dataset):
         return [download("quickdraw", url, None) for url in urls]
 
     def load(self) -> SketchSet:
-        paths = self.sources()
-        # A download keeps the name that it has in its address.
-        files = {unquote(f.name.stem): f for path in paths for f in sketch_files(Source(path))}
+        sources, files = list(map(Source, self.sources())), defaultdict(list)
+        for file in (file for source in sources for file in sketch_files(source)):
+            # A download keeps the name that it has in its address.
+            files[unquote(file.name.stem)].append(file)
         for category in self.categories or ():
             if category not in files:
-                raise InputError(f"{paths[0]}: {unknown('category', category, files)}")
-        chosen = [files[category] for category in self.categories or files]
-        return read_labelled(chosen, "Quick, Draw! (Google, CC BY 4.0)", limit=self.limit)
+                raise InputError(f"{sources[0].path}: {unknown('category', category, files)}")
+        chosen = [file for category in self.categories or files for file in files[category]]
+        credit = "Quick, Draw! (Google, CC BY 4.0)"
+        return read_labelled(sources[0], chosen, credit, limit=self.limit)

@@ -1,5 +1,6 @@
 """What the readers of scene data sets share: finding files, and applying split lists."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,35 +18,49 @@ from sketchseek import (
     TextCase,
     naming,
     photo_size,
+    say_once,
     unknown,
+)
+
+from .splits import Splits, by_folder, decide, kind_of, part_in
+
+_UNLABELLED = frozenset(
+    {VOID, "background", "_background_", "__background__", "unlabeled", "unlabelled"}
 )
 
 
 def files_under(source: Source, folder: str, suffixes: Iterable[str]) -> dict[str, File]:
-    """Files below the shallowest folder of this name, by their path from it without the suffix."""
+    """Files below the shallowest folders of this name, by their path without it or the suffix.
+
+    So ``set/train/images/a.jpg`` is "train/a" beside ``set/test/images/``, and else "a".
+    """
     wanted, found = set(suffixes), []
     for file in source.files:
         folders = [part.lower() for part in file.name.parts[:-1]]
         if file.suffix in wanted and folder.lower() in folders:
-            found.append((folders.index(folder.lower()) + 1, file))
+            found.append((folders.index(folder.lower()), file))
     top = min((depth for depth, _ in found), default=0)
+    chosen = [file for depth, file in found if depth == top]
+    forks = [depth for depth in range(top) if len({f.name.parts[depth] for f in chosen}) > 1]
     files: dict[str, File] = {}
-    for depth, file in found:
-        if depth == top:
-            key = PurePosixPath(*file.name.parts[depth:]).with_suffix("").as_posix()
-            if files.setdefault(key, file) is not file:
-                raise InputError(f"{file.path}: has the same name as {files[key].path}")
+    for file in chosen:
+        parts = file.name.parts
+        key = "/".join([*(parts[depth] for depth in forks), *parts[top + 1 : -1], file.name.stem])
+        if files.setdefault(key, file) is not file:
+            raise InputError(f"{file.path}: has the same name as {files[key].path}")
     return files
 
 
 def has_folders(source: Source, *folders: str) -> bool:
-    present = {part.lower() for file in source.files for part in file.name.parts[:-1]}
+    paths = {file.name.parts[:-1] for file in source.files}
+    present = {part.lower() for path in paths for part in path}
     return all(folder.lower() in present for folder in folders)
 
 
 def file_named(source: Source, *names: str) -> File | None:
     """The shallowest file with one of these names, in any letter case."""
-    matches = [file for file in source.files if file.name.name.lower() in map(str.lower, names)]
+    wanted = set(map(str.lower, names))
+    matches = [file for file in source.files if file.name.name.lower() in wanted]
     return min(matches, key=lambda file: len(file.name.parts), default=None)
 
 
@@ -66,11 +81,18 @@ def sized_like(photo: File, labels: Array, origin: File) -> Array:
     return labels
 
 
+def is_unlabelled(name: str) -> bool:
+    return name.lower() in _UNLABELLED
+
+
 def read_class_list(file: File) -> list[str]:
-    """Line n names the value n, so a blank line among the names is ambiguous."""
-    names = [line.strip() for line in file.read_text().strip().split("\n")]
+    """Line n names the value n. A blank first line is void, and any other is ambiguous."""
+    names = [line.strip() for line in file.read_text().rstrip().split("\n")]
     if names == [""]:
         raise InputError(f"{file.path}: is empty")
+    if not names[0] and not any(map(is_unlabelled, names)):
+        say_once(f"{file.path}: the first line is blank, so 0 is unlabelled and 1 is {names[1]!r}")
+        names[0] = VOID
     if "" in names:
         raise InputError(f"{file.path}:{names.index('') + 1}: is blank; write `void` or remove it")
     return [VOID if name.lower() == VOID else name for name in names]
@@ -104,13 +126,42 @@ def _finder(scenes: Sequence[Scene]) -> Callable[[str], Scene]:
     return find
 
 
-def listed(scenes: Sequence[Scene], file: File | None) -> list[Scene]:
+def listed(scenes: Sequence[Scene], file: File) -> list[Scene]:
     """The scenes that a list file names, each once."""
-    if file is None:
-        return []
     lines = file.read_lines()
     with naming(file.path):
         return list(dict.fromkeys(map(_finder(scenes), lines)))
+
+
+def split_lists(source: Source) -> dict[str, File]:
+    """The shallowest files that are named like ``train.txt`` or ``val_list.txt``, by stem."""
+
+    def is_list(file: File) -> bool:
+        stem = re.sub(r"(?i)[-_ ]?(list|ids|split)$", "", file.name.stem)
+        return bool(stem) and part_in(stem) == stem.replace("_", "-")
+
+    lists = [file for file in source.files if file.suffix == ".txt" and is_list(file)]
+    top = min((len(file.name.parts) for file in lists), default=0)
+    return named_lists(file for file in lists if len(file.name.parts) == top)
+
+
+def named_lists(files: Iterable[File]) -> dict[str, File]:
+    lists: dict[str, File] = {}
+    for file in files:
+        if lists.setdefault(file.name.stem, file) is not file:
+            raise InputError(f"{file.path}: has the same name as {lists[file.name.stem].path}")
+    return lists
+
+
+def listed_parts(
+    source: Source, scenes: Sequence[Scene], own: Mapping[str, Sequence[Scene]] | None = None
+) -> Mapping[str, Sequence[Scene]]:
+    """The scenes of each list, or else the layout's ``own`` parts, or else those of each folder."""
+    lists = {name: listed(scenes, file) for name, file in split_lists(source).items()}
+    own = own or by_folder((scene, scene.name) for scene in scenes)
+    if lists and len(own) > 1 and all(kind_of(name) == "train" for name in lists):
+        return {part: own[part] for part in own if kind_of(part) in ("validation", "test")} | lists
+    return lists or own
 
 
 def scene_set(
@@ -120,28 +171,24 @@ def scene_set(
     description: str | None = None,
     attributes: Sequence[str] = (),
     *,
-    train: Sequence[Scene] | None = None,
-    test: Sequence[Scene] = (),
+    parts: Mapping[str, Sequence[Scene]] | None = None,
+    splits: Splits = None,
 ) -> SceneSet:
-    """Split scenes by ``train.txt``, ``database.txt`` and ``queries.txt``, where those exist.
+    """Split scenes by their ``parts``, which by default are ``listed_parts``.
 
-    A set with an official ``test`` split has that halved into database and queries instead, as in
-    Siddiquie 2014.
+    A test split is halved into database and queries, as in Siddiquie 2014, unless the set has one
+    of those.
     """
     if not scenes:
         raise InputError(f"{source.path}: holds no labelled photos")
-    database, queries = list(test[::2]), list(test[1::2])
-    if not test:
-        database = listed(scenes, file_named(source, "database.txt"))
-        queries = listed(scenes, file_named(source, "queries.txt"))
-    held_out = {*database, *queries}
-    if train is None:
-        train_list = file_named(source, "train.txt")
-        train = (
-            listed(scenes, train_list) if train_list else [s for s in scenes if s not in held_out]
-        )
-    if leaked := [scene.name for scene in train if scene in held_out]:
-        raise InputError(f"{source.path}: {leaked[0]} is listed both for training and for testing")
+    parts = parts or listed_parts(source, scenes)
+    roles = decide(source.path, parts, splits, scenes, lambda scene: scene.name)
+    train, test = roles.get("train", roles.get("", [])), roles.get("test", [])
+    database, queries = roles.get("database", test), roles.get("queries", test)
+    if database is queries:
+        database, queries = test[::2], test[1::2]
+    for scene in filter(set(database).__contains__, train):
+        raise InputError(f"{source.path}: {scene.name} is listed both for training and for testing")
     texts = file_named(source, "text_queries.jsonl")
     cases = _text_cases(texts, scenes, set(database)) if texts else []
     description = description or source.path.resolve().name

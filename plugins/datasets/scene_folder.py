@@ -28,6 +28,7 @@ from .scene_files import (
     scene_set,
     sized_like,
 )
+from .splits import Splits
 
 
 @component
@@ -44,10 +45,12 @@ class SceneFolder(AtPath):
         return 2 * has_folders(source, "images", "labels")
 
     def load(self) -> SceneSet:
-        return read_scene_folder(Source(self.path))
+        return read_scene_folder(Source(self.path), splits=self.splits)
 
 
-def read_scene_folder(source: Source, description: str | None = None) -> SceneSet:
+def read_scene_folder(
+    source: Source, description: str | None = None, splits: Splits = None
+) -> SceneSet:
     class_list = file_named(source, "classes.txt")
     if class_list is None:
         raise InputError(f"{source.path}: needs a classes.txt, whose line n names the value n")
@@ -63,7 +66,7 @@ def read_scene_folder(source: Source, description: str | None = None) -> SceneSe
     for name in masks.keys() - {scene.name for scene in scenes}:
         raise InputError(f"{min(f.path for f in masks[name].values())}: has no photo of its name")
     attributes = sorted({attribute for some in masks.values() for attribute in some})
-    return scene_set(source, classes, scenes, description, attributes)
+    return scene_set(source, classes, scenes, description, attributes, splits=splits)
 
 
 def labelled_scene(

@@ -59,8 +59,9 @@ class SiftFlow(Dataset):
         photos = files_under(source, "Images", IMAGE_SUFFIXES)
         labels = files_under(source, "SemanticLabels", [".mat"])
         scenes = [_scene(*pair) for pair in paired(photos, labels)]
-        test = listed(scenes, file_named(source, "TestSet1.txt"))
-        return scene_set(source, _CLASSES, scenes, _CREDIT, test=test)
+        test = file_named(source, "TestSet1.txt")
+        parts = {test.name.stem: listed(scenes, test)} if test else None
+        return scene_set(source, _CLASSES, scenes, _CREDIT, parts=parts)
 
 
 def _scene(name: str, photo: File, truth: File) -> Scene:

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from sketchseek import (
-    IMAGE_SUFFIXES,
     SKETCH_SUFFIXES,
     Array,
     Count,
@@ -23,17 +22,17 @@ from sketchseek import (
     sketch_files,
 )
 
+from .class_folders import QUICK_DRAW, Place, label_of, places, split_files
 from .locations import AtPath
 from .scene_files import list_key
-
-# The other sketch files are Quick Draw's, which name their own category.
-_PICTURES = IMAGE_SUFFIXES | {".svg"}
+from .splits import Splits
 
 
 @component
 class SketchFolder(AtPath):
     """A folder or zip with one sub-folder for each category, or with Quick Draw files.
 
+    They may lie in ``train/`` and ``test/``. A ``photo/`` beside ``sketch/`` is left out.
     A published split of ``NAME`` or ``NAME.zip`` goes beside it in ``NAME-folds/``: one
     ``test*.txt`` for each fold, which lists its sketches as ``category/file``.
 
@@ -57,37 +56,37 @@ class SketchFolder(AtPath):
 
     def load(self) -> SketchSet:
         path, *folds = self.sources()
-        files = sketch_files(Source(path))
-        return read_labelled(files, path.resolve().name, folds, self.limit)
+        source = Source(path)
+        files = sketch_files(source)
+        return read_labelled(source, files, path.resolve().name, folds, self.limit, self.splits)
 
 
 def read_labelled(
-    files: list[File], description: str, folds: Sequence[Path] = (), limit: int | None = None
+    source: Source,
+    files: Sequence[File],
+    description: str,
+    folds: Sequence[Path] = (),
+    limit: int | None = None,
+    given: Splits = None,
 ) -> SketchSet:
     """Read sketches, and name each by its Quick Draw word or else by its folder."""
-    depth = _category_depth(files)
+    drawn = [row for row in zip(files, places(files), strict=True) if row[1].view != "image"]
+    rows, splits = split_files(source, drawn, given)
 
-    def read(file: File) -> list[tuple[Sketch, str]]:
-        parts = file.name.parts
-        if file.suffix not in _PICTURES:
-            return [(sketch, str(word)) for sketch, word in read_sketch_file(file, limit)]
-        if len(parts) <= depth + 1:
-            raise InputError(f"{file.path}: has no category; move it into a category's sub-folder")
-        return [(sketch, parts[depth]) for sketch, _ in read_sketch_file(file)]
+    def read(row: tuple[File, Place]) -> list[tuple[Sketch, str]]:
+        file, place = row
+        label = None if file.suffix in QUICK_DRAW else label_of(file, place)
+        return [(sketch, label or str(word)) for sketch, word in read_sketch_file(file, limit)]
 
-    pairs = [pair for some in parallel_map(read, files, label="Reading sketches") for pair in some]
-    sketches, labels = zip(*pairs, strict=True)
+    found = parallel_map(read, rows, label="Reading sketches")
+    sketches, labels = zip(*(pair for some in found for pair in some), strict=True)
     return SketchSet(
-        sketches, labels, description, _read_folds(folds[0], sketches) if folds else None
+        sketches,
+        labels,
+        description,
+        _read_folds(folds[0], sketches) if folds else None,
+        None if splits is None else np.repeat(splits, list(map(len, found))),
     )
-
-
-def _category_depth(files: list[File]) -> int:
-    """How many wrapping folders, such as ``png/``, lie above the categories."""
-    folders = {file.name.parts[:-1] for file in files if file.suffix in _PICTURES}
-    levels = list(zip(*folders, strict=False))
-    forks = [depth for depth, names in enumerate(levels) if len(set(names)) > 1]
-    return forks[0] if forks else max(len(levels) - (len(folders) == 1), 0)
 
 
 def _read_folds(path: Path, sketches: tuple[Sketch, ...]) -> Array:

@@ -2,14 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from sketchseek import InputError, say_once, unknown
 
 #: The parts that fill each role, as in ``{train: [train, val], test: test}``.
 Splits = Mapping[str, str | Sequence[str]] | None
 
-ROLES = ("train", "test", "database", "queries")
+_USES = {
+    "train": "training on",
+    "test": "testing on",
+    "database": "searching",
+    "queries": "querying with",
+}
 _KINDS = {
     word: kind
     for kind, words in {
@@ -38,9 +43,29 @@ def kind_of(part: str) -> str | None:
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def name_parts(names: Collection[str]) -> bool:
-    """Whether folders that lie side by side are the parts of a split. One may be a class."""
-    return len(names) > 1 and 2 * sum(kind_of(name) is not None for name in names) > len(names)
+def part_depths(folders: Collection[tuple[str, ...]], below: int = 0) -> list[int]:
+    """The depths at which folders that lie side by side are the parts of a split.
+
+    "train" alone may be a class. "test" may be one too, unless it has ``below`` levels under it.
+    """
+
+    def are_parts(depth: int) -> bool:
+        names = {folder[depth] for folder in folders if len(folder) > depth}
+        deep = {folder[depth] for folder in folders if len(folder) > depth + below}
+        is_held_out = any(_KINDS.get(name.lower()) in ("test", "validation") for name in deep)
+        most = 2 * sum(kind_of(name) is not None for name in names) > len(names)
+        return len(names) > 1 and (most or is_held_out)
+
+    return list(filter(are_parts, range(max(map(len, folders), default=0))))
+
+
+def by_folder[Item](items: Iterable[tuple[Item, str]]) -> dict[str, list[Item]]:
+    """Items by the part that their paths put them in."""
+    rows = [(item, tuple(path.split("/")[:-1])) for item, path in items]
+    depths, parts = part_depths({folder for _, folder in rows}), defaultdict(list)
+    for item, folder in rows:
+        parts["".join(folder[depth] for depth in depths[:1] if depth < len(folder))].append(item)
+    return parts
 
 
 def decide[Item](
@@ -48,6 +73,7 @@ def decide[Item](
     parts: Mapping[str, Sequence[Item]],
     given: Splits = None,
     everything: Iterable[Item] = (),
+    name: Callable[[Item], str] = str,
 ) -> dict[str, list[Item]]:
     """The items of each role, or all of them under "" where the data has no split.
 
@@ -63,21 +89,17 @@ def decide[Item](
         role: list(dict.fromkeys(item for part in own for item in parts[part]))
         for role, own in roles.items()
     }
-    said = [f"{role}: {_counted(parts, own)}" for role, own in roles.items()]
+    said = [f"{_USES[role]} {_counted(parts, own)}" for role, own in roles.items()]
     if rest and "train" not in found:
         found["train"] = rest
-        said.insert(0, f"train: the {len(rest):,} in no list")
+        said.insert(0, f"training on the {len(rest):,} in no list")
     if unused := [part for part in parts if not any(part in own for own in roles.values())]:
-        said.append(f"not used: {_counted(parts, unused)}")
-    refuse_leaks(where, found.get("train", ()), [*found.get("test", ()), *found.get("queries", ())])
+        said.append(f"leaving out {_counted(parts, unused)}")
+    held_out = {*found.get("test", ()), *found.get("queries", ())}
+    for item in filter(held_out.__contains__, found.get("train", ())):
+        raise InputError(f"{where}: {name(item)} is listed both for training and for testing")
     say_once(f"{where}: {'; '.join(said)}")
     return {"": found["train"]} if found.keys() == {"train"} else found
-
-
-def refuse_leaks[Item](where: object, train: Iterable[Item], held_out: Iterable[Item]) -> None:
-    unseen = set(held_out)
-    for item in filter(unseen.__contains__, train):
-        raise InputError(f"{where}: {item} is listed both for training and for testing")
 
 
 def in_order[Item](roles: Mapping[str, Sequence[Item]]) -> tuple[list[Item], list[str] | None]:
@@ -129,8 +151,8 @@ def _as_given(
         raise InputError(f"{where}: `splits` must be like {{train: [train, val], test: test}}")
     roles = {}
     for role, names in given.items():
-        if role not in ROLES:
-            raise InputError(f"{where}: in `splits`: {unknown('role', role, ROLES)}")
+        if role not in _USES:
+            raise InputError(f"{where}: in `splits`: {unknown('role', role, _USES)}")
         roles[role] = as_list(names)
         for name in set(roles[role]) - set(parts):
             raise InputError(f"{where}: in `splits`: {unknown('part', name, parts)}")

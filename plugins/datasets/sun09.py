@@ -2,7 +2,6 @@
 
 import io
 import os
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,11 @@ from sketchseek import (
     SceneSet,
     Source,
     component,
-    photo_size,
-    read_photo,
 )
 
 from .labelme_xml import read_annotations, tidy_name
 from .locations import local_or_downloaded
-from .outlines import Shape, outlined_scenes
+from .outlines import Outlined, Shape, outlined_scenes
 from .scene_files import file_named, files_under, scene_set
 
 _ADDRESS = "http://groups.csail.mit.edu/vision/SUN/Hcontext/data"
@@ -54,19 +51,17 @@ class Sun09(Dataset):
         parts = list(map(Source, self.sources()))
         source, truth = parts[0], file_named(parts[-1], _TRUTH)
         if truth is None:
-            return scene_set(source, *read_annotations(source), _CREDIT)
+            return scene_set(source, *read_annotations(source, "photo"), _CREDIT)
         photos = {f.name.name: f for f in files_under(source, "Images", IMAGE_SUFFIXES).values()}
         train, test = _read_truth(truth)
         rows = []
         for filename, shapes in train + test:
             if filename not in photos:
                 raise InputError(f"{truth.path}: names {filename}, which is not in Images/")
-            photo = photos[filename]
-            rows.append(
-                (photo.name.stem, partial(read_photo, photo), partial(photo_size, photo), shapes)
-            )
+            rows.append(Outlined.of(photos[filename].name.stem, photos[filename], shapes))
         classes, scenes = outlined_scenes(rows)
-        return scene_set(source, classes, scenes, _CREDIT, test=scenes[len(train) :])
+        split = {"train": scenes[: len(train)], "test": scenes[len(train) :]}
+        return scene_set(source, classes, scenes, _CREDIT, parts=split)
 
 
 def _read_truth(file: File) -> list[list[tuple[str, list[Shape]]]]:

@@ -30,4 +30,5 @@ class TUBerlin(Dataset):
     def load(self) -> SketchSet:
         path, *folds = self.sources()
         credit = "TU-Berlin (Eitz, Hays and Alexa 2012, CC BY 4.0)"
-        return read_labelled(sketch_files(Source(path)), credit, folds)
+        source = Source(path)
+        return read_labelled(source, sketch_files(source), credit, folds)

@@ -26,12 +26,15 @@ class SketchSet:
         What the data is and who made it. Results and models repeat it.
     folds : int array or None
         For a published cross-validation split, the fold in which each sketch is tested.
+    splits : array or None
+        For a fixed split, "train" or "test" for each sketch. Only the former are trained on.
     """
 
     sketches: Sequence[Sketch]
     labels: Array = attrs.field(converter=_labels)
     description: str = "sketches in memory"
     folds: Array | None = None
+    splits: Array | None = attrs.field(default=None, converter=attrs.converters.optional(_labels))
 
     def __attrs_post_init__(self) -> None:
         if len(self.sketches) != len(self.labels):
@@ -51,4 +54,5 @@ class SketchSet:
             sketches=[self.sketches[index] for index in chosen],
             labels=self.labels[chosen],
             folds=None if self.folds is None else self.folds[chosen],
+            splits=None if self.splits is None else self.splits[chosen],
         )

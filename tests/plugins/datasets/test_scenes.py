@@ -6,7 +6,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from PIL import Image
 from scipy.io import savemat
 
 from sketchseek import InputError, create, download
@@ -14,6 +13,7 @@ from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node
 from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
 from sketchseek.testing import check
+from tests.plugins.datasets.files import named, photo, save
 
 LABELS = np.array([[1, 1, 2], [0, 2, 255]], np.uint8)
 
@@ -25,19 +25,6 @@ def load(path, reader, **params):
     dataset = create("dataset", reader, path=found["path"], **params)
     check("dataset", dataset)
     return dataset.load()
-
-
-def save(path, pixels):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(pixels).save(path)
-
-
-def photo(path, height=2, width=3):
-    save(path, np.zeros((height, width, 3), np.uint8))
-
-
-def named(data, scene):
-    return np.array([*data.classes, "void"])[np.minimum(scene.labels(), len(data.classes))]
 
 
 @pytest.fixture
