@@ -90,6 +90,7 @@ lazy from sketchseek.readers.photos import photo_size as photo_size
 lazy from sketchseek.readers.photos import read_image as read_image
 lazy from sketchseek.readers.photos import read_label_map as read_label_map
 lazy from sketchseek.readers.photos import read_photo as read_photo
+lazy from sketchseek.readers.photos import read_thumbnail as read_thumbnail
 lazy from sketchseek.readers.sketches import SKETCH_SUFFIXES as SKETCH_SUFFIXES
 lazy from sketchseek.readers.sketches import read_sketch_file as read_sketch_file
 lazy from sketchseek.readers.sketches import read_sketches as read_sketches

@@ -34,7 +34,7 @@ first("warm.npy", 1)
 for expression in json.loads(sys.argv[1]):
     if os.fork() == 0:
         in_use = psutil.Process().memory_info().vms
-        resource.setrlimit(resource.RLIMIT_AS, (in_use + 250 * 2**20, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (in_use + 250 * 2**20, resource.RLIM_INFINITY))
         resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
         try:
             outcome = f"gave {eval(expression)}"

@@ -16,6 +16,7 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+_COLOUR_INFO = ("transparency", "icc_profile", "code_points")
 # A converted copy of a whole large picture would double the memory, and miss the processor's cache.
 _STRIP_PIXELS = 2**20
 
@@ -36,7 +37,7 @@ def upright(image: Image.Image) -> Image.Image:
     if turn is None:
         return image
     turned = image.transpose(turn)
-    turned.info = {key: value for key, value in image.info.items() if key == "transparency"}
+    turned.info = {key: value for key, value in image.info.items() if key in _COLOUR_INFO}
     return turned
 
 

@@ -13,11 +13,11 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
 from sketchseek.readers.quickdraw import QUICKDRAW_READERS
-from sketchseek.readers.source import MAX_FILE_BYTES, File, Source
-from sketchseek.readers.svg import MAX_SVG_BYTES, render_svg
+from sketchseek.readers.source import MAX_FILE_BYTES, File, FileLike, Source
+from sketchseek.readers.svg import MAX_SVG_BYTES, SVG_SUFFIXES, render_svg
 from sketchseek.runtime.threads import parallel_map
 
-SKETCH_SUFFIXES = IMAGE_SUFFIXES | {".svg", *QUICKDRAW_READERS}
+SKETCH_SUFFIXES = IMAGE_SUFFIXES | {*SVG_SUFFIXES, *QUICKDRAW_READERS}
 # A JPEG is reduced while it is decoded, but not below this, at which pencil lines still show.
 _PHOTO_SIDE = 1200
 _FILES_AT_ONCE = 256
@@ -33,12 +33,15 @@ def sketch_files(source: Source) -> list[File]:
     return files
 
 
-def read_sketch_file(file: File, limit: int | None = None) -> Iterator[tuple[Sketch, str | None]]:
+def read_sketch_file(
+    file: FileLike, limit: int | None = None
+) -> Iterator[tuple[Sketch, str | None]]:
     """The first ``limit`` sketches in a file, each with its category if it is Quick Draw's."""
+    file = File.at(file)
     if file.suffix in QUICKDRAW_READERS:
         yield from islice(QUICKDRAW_READERS[file.suffix](file), limit)
         return
-    is_svg = file.suffix == ".svg"
+    is_svg = file.suffix in SVG_SUFFIXES
     content = file.read_bytes(MAX_SVG_BYTES if is_svg else MAX_FILE_BYTES)
     with naming(file.path):
         image = render_svg(content) if is_svg else decode_image(content, _PHOTO_SIDE)

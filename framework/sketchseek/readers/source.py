@@ -27,7 +27,8 @@ MAX_EXPANSION, _HARMLESS_BYTES = 200, 2**28
 _READ_ERRORS = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _SYSTEM_NAMES = frozenset(
     {"__macosx", "@eadir", "@recycle", "#recycle", "#snapshot", "$recycle.bin", "lost+found",
-     "system volume information", "thumbs.db", "desktop.ini"}
+     "system volume information", "thumbs.db", "desktop.ini", "@__thumb", "recycler", "recycled",
+     "@recently-snapshot", "network trash folder"}
 )  # fmt: skip
 
 
@@ -52,7 +53,9 @@ class File:
     _member: zipfile.ZipInfo | None = attrs.field(default=None, repr=False)
 
     @classmethod
-    def at(cls, path: str | os.PathLike[str]) -> File:
+    def at(cls, path: FileLike) -> File:
+        if isinstance(path, File):
+            return path
         location = expanded(path)
         return cls(PurePosixPath(location.name), str(location))
 
@@ -133,6 +136,9 @@ class File:
 
     def _not_text(self) -> InputError:
         return InputError(f"{self.path}: is not UTF-8 text; save it as UTF-8")
+
+
+type FileLike = File | str | os.PathLike[str]
 
 
 class Source:

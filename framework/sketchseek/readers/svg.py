@@ -1,15 +1,21 @@
 """Rasterise SVG as a viewer would, without letting it reach for other files."""
 
+import gzip
 import io
+import zlib
 from base64 import b64decode
 from itertools import islice
 from xml.etree import ElementTree
 
-from PIL import Image
+import numpy as np
+from PIL import Image, ImageChops, ImageOps
 
+from sketchseek.data.bitmaps import on_white
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import decode_image, opened_image
+lazy from sketchseek.readers.css import simplify_css
 
+SVG_SUFFIXES = (".svg", ".svgz")
 MAX_SVG_BYTES = 20_000_000
 MAX_SVG_DEPTH = 200
 # Each copy that a <use> makes counts, as a few lines of them can multiply into millions.
@@ -19,22 +25,55 @@ _NAMESPACE = "http://www.w3.org/2000/svg"
 _SIDE, _LARGEST_SIDE = 800, 4000
 # A drawing that comes out smaller than this, in a corner of a large page, is rendered again.
 _SMALLEST_DRAWING = 300
+# So is one of hairlines, which cover a part of a pixel and stand out by few grey levels.
+_FAINT = 64
 # Blurs and drop shadows are no part of the pen's path, and one can take minutes to render.
 _NO_FILTERS = "* { filter: none !important }"
 _EMBEDDED_BITMAPS = tuple(f"data:image/{kind};" for kind in ("png", "jpeg", "jpg", "gif", "webp"))
 
 
 def render_svg(content: bytes) -> Image.Image:
-    """The picture that an SVG file shows, on a transparent background."""
-    document = _self_contained(content)
+    """The picture that an SVG file shows, large and dark enough to trace."""
+    document = _self_contained(_unzipped(content))
     image = _render(document, _SIDE)
-    box = image.getbbox()
-    if box is None:
+    drawn, contrast = _marks(image)
+    if contrast < _FAINT:
+        image = _render(document, _LARGEST_SIDE)
+    elif drawn < _SMALLEST_DRAWING:
+        image = _render(document, min(3 * _SIDE * _SMALLEST_DRAWING // (2 * drawn), _LARGEST_SIDE))
+    if image.getbbox() is None:
         raise InputError("the SVG draws nothing on its page (text and linked files are not drawn)")
-    drawn = max(box[2] - box[0], box[3] - box[1])
-    if drawn < _SMALLEST_DRAWING:
-        return _render(document, min(3 * _SIDE * _SMALLEST_DRAWING // (2 * drawn), _LARGEST_SIDE))
+    if contrast < _FAINT or _painted_page(image):
+        flat = on_white(image)
+        return ImageOps.autocontrast(flat, preserve_tone=True) if contrast < _FAINT else flat
     return image
+
+
+def _painted_page(image: Image.Image) -> Image.Image | None:
+    """The opaque rectangle that the drawing lies on, if it has one."""
+    page = image.crop(image.getchannel("A").point(lambda alpha: alpha // 255).getbbox())
+    return page if page.getchannel("A").getextrema()[0] == 255 else None
+
+
+def _marks(image: Image.Image) -> tuple[int, int]:
+    """The size of what is drawn, and by how many grey levels it stands out from its page."""
+    marks = image.getchannel("A")
+    if page := _painted_page(image):
+        marks = ImageChops.difference(page, Image.new("RGBA", page.size, page.getpixel((0, 0))))
+    left, top, right, bottom = marks.getbbox(alpha_only=False) or (0, 0, 0, 0)
+    return max(right - left, bottom - top), int(np.max(marks.getextrema()))
+
+
+def _unzipped(content: bytes) -> bytes:
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_SVG_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"is a damaged compressed SVG: {error}") from error
+    if len(content) > MAX_SVG_BYTES:
+        raise InputError(f"unpacks to more than the limit of {MAX_SVG_BYTES:,} bytes")
+    return content
 
 
 def _self_contained(content: bytes) -> str:
@@ -49,6 +88,7 @@ def _self_contained(content: bytes) -> str:
     root = elements[0]
     if root.tag == "svg":  # as copied out of an HTML page
         root.set("xmlns", _NAMESPACE)
+    simplify_css(root)  # before the links are checked, as it could spell one
     for element in elements:
         for key, target in _links(element):
             if target.startswith(_EMBEDDED_BITMAPS):
@@ -104,4 +144,4 @@ def _render(document: str, side: int) -> Image.Image:
         )
     except ValueError as error:
         raise InputError(f"is not valid SVG: {error}") from error
-    return decode_image(png)
+    return decode_image(png).convert("RGBA")
