@@ -45,6 +45,8 @@ _COMPONENTS = {
         "lsh": "hashers.lsh:RandomHyperplanes",
         "sklsh": "hashers.sklsh:ShiftInvariantKernelLSH",
         "sh": "hashers.spectral:SpectralHashing",
+        "cca-itq": "hashers.cca_itq:LabelledITQ",
+        "sdh": "hashers.sdh:SupervisedDiscreteHashing",
     },
     "reranker": {"verification": "rerankers.verification:Verification"},
     "metric": {

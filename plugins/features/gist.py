@@ -9,11 +9,13 @@ from scipy import fft
 
 from sketchseek import Array, Count, Featurizer, ParameterError, Range, component
 
+from .. import citations
 from .pictures import square_channels
 
 # Gabor centre frequencies in cycles per pixel, as in the authors' filter bank.
 _TOP_FREQUENCY, _SCALE_STEP = 0.3, 1.85
 _CONTRAST_CYCLES = 4
+_LUMA = np.array([[0.299, 0.587, 0.114]], np.float32)
 
 
 @component
@@ -28,11 +30,16 @@ class Gist(Featurizer):
         The side to which the picture is scaled.
     orientations : list of int
         The number of orientations at each scale, from fine to coarse.
+    colour : bool
+        Whether a photo keeps its three channels, or is turned grey.
     """
+
+    citation = citations.GIST
 
     size: Annotated[int, Range(16, 1024)] = 128
     orientations: Sequence[Count] = (8, 8, 8, 8)
     blocks: Count = 4
+    colour: bool = True
 
     def check_params(self) -> None:
         super().check_params()
@@ -48,7 +55,10 @@ class Gist(Featurizer):
         margin, block = self.size // 8, self.size // self.blocks
         inside = slice(margin, margin + self.size)
         # A photo's light is multiplicative, so it gets the log. Ink is a coverage already.
-        values = np.log1p(255 * channels) if len(channels) > 1 else channels * np.float32(5.5)
+        if len(channels) == 1:
+            values = channels * np.float32(5.5)
+        else:
+            values = np.log1p(255 * (channels if self.colour else np.tensordot(_LUMA, channels, 1)))
         padded = np.pad(values, ((0, 0), (margin, margin), (margin, margin)), "symmetric")
         low_pass, gabors = _filters(padded.shape[-1], tuple(self.orientations))
         detail = padded - fft.ifft2(fft.fft2(padded) * low_pass).real

@@ -7,6 +7,7 @@ import numpy as np
 
 from sketchseek import Array, Positive, Range, component, parallel_map
 
+from .. import citations
 from .multi_modal import MultiModalHasher, agreeing_directions
 from .sample_space import principal_scores
 
@@ -24,6 +25,8 @@ class RegularisedCCA(MultiModalHasher):
     power : float
         Each component is weighted by its correlation to this power.
     """
+
+    citation = citations.ITQ
 
     ridge: Positive = 0.003
     power: Annotated[float, Range(0)] = 1.0

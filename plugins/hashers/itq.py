@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchseek import Array, Count, Range, component
 
+from .. import citations
 from .rotation import itq_rotation
 from .sample_space import principal_axes
 from .single_modal import SingleModalHasher
@@ -20,6 +21,8 @@ class PrincipalITQ(SingleModalHasher):
     components : int or None
         At most this many components are spread over the bits. By default, one for each bit.
     """
+
+    citation = citations.ITQ
 
     components: Count | None = None
     iterations: Annotated[int, Range(0)] = 50

@@ -4,6 +4,7 @@ import numpy as np
 
 from sketchseek import Array, component
 
+from .. import citations
 from .single_modal import SingleModalHasher
 
 
@@ -13,6 +14,8 @@ class RandomHyperplanes(SingleModalHasher):
 
     Two vectors at the angle θ differ in each bit with the probability θ / π.
     """
+
+    citation = citations.LSH
 
     def _learn(self, centred: Array) -> Array:
         rng = np.random.default_rng(self.random_state)

@@ -31,6 +31,8 @@ class MultiModalHasher(Hasher):
         A view's code is the signs of ``(x − means_[view]) @ projections_[view]``.
     """
 
+    min_views = 2
+
     components: Count | None = None
     iterations: Annotated[int, Range(0)] = 50
     random_state: Seed = 0

@@ -7,8 +7,9 @@ from scipy import linalg
 
 from sketchseek import Array, InputError, component, parallel_map, progress
 
+from .. import citations
 from .multi_modal import MultiModalHasher
-from .sample_space import NEGLIGIBLE, compact_coordinates
+from .sample_space import NEGLIGIBLE, compact_coordinates, fewer_rows
 
 _MAX_STEPS = 120
 _TOLERANCE = 2e-4
@@ -23,7 +24,10 @@ class DeflatedPLS(MultiModalHasher):
     without scaling.
     """
 
+    citation = citations.SIDDIQUIE + citations.ITQ
+
     def shared_axes(self, centred: Sequence[Array], count: int) -> list[Array]:
+        centred = fewer_rows(centred)
         views = [_View(points, count) for points in parallel_map(compact_coordinates, centred)]
         edges = np.cumsum([view.points.shape[1] for view in views])
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchseek import Array, component, parallel_map
 
+from .. import citations
 from .multi_modal import MultiModalHasher, agreeing_directions
 from .sample_space import principal_scores
 
@@ -20,6 +21,8 @@ class OneShotPLS(MultiModalHasher):
     Its axes are orthogonal, where those of ``pls`` give uncorrelated scores. Only the first
     component of the two is the same.
     """
+
+    citation = citations.SIDDIQUIE + citations.ITQ
 
     def shared_axes(self, centred: Sequence[Array], count: int) -> list[Array]:
         rank = max(_SPARE * count, _LEAST)

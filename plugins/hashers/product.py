@@ -18,6 +18,7 @@ from sketchseek import (
     parallel_map,
 )
 
+from .. import citations
 from ..features.kmeans import half_norms, kmeans
 from .sample_space import centre, principal_axes
 
@@ -43,6 +44,8 @@ class ProductCodes(Hasher):
         For vectors of probabilities p, b also counts this much of their variance, ``Σ p (1 − p)``.
     """
 
+    citation = citations.PRODUCT_CODES
+
     distance = "lookup"
 
     components: Count = 128
@@ -51,8 +54,8 @@ class ProductCodes(Hasher):
 
     def check_params(self) -> None:
         super().check_params()
-        if self.bits < 16:
-            raise ParameterError("bits", f"must be at least 16, not {self.bits}")
+        if self.bits < 16 or self.bits % 8:
+            raise ParameterError("bits", f"must be a multiple of 8, at least 16, not {self.bits}")
 
     def fit(self, views: Mapping[str, Array]) -> Self:
         self.check_params()

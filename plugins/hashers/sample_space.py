@@ -1,9 +1,11 @@
-"""Linear algebra on the ``n × n`` Gram matrix, since semantic vectors far outnumber their rows."""
+"""Linear algebra on whichever Gram matrix is smaller: that of the rows or of the dimensions."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import lapack
 
-from sketchseek import Array, InputError
+from sketchseek import Array, InputError, batches
 
 # Directions with less variance than this share of the largest are float32 rounding.
 NEGLIGIBLE = 1e-6
@@ -20,19 +22,18 @@ def centre(vectors: Array) -> tuple[Array, Array]:
     return values - mean, mean
 
 
-def principal_scores(centred: Array) -> tuple[Array, Array]:
-    """The left singular vectors and their singular values, largest first."""
-    if len(centred) > centred.shape[1]:
-        squares, axes = _spectrum(centred.T @ centred)
-        return centred @ (axes / np.sqrt(squares)), np.sqrt(squares)
-    squares, scores = _spectrum(centred @ centred.T)
-    return scores, np.sqrt(squares)
+def principal_scores(centred: Array, count: int | None = None) -> tuple[Array, Array]:
+    """Up to ``count`` left singular vectors and their singular values, largest first."""
+    is_tall = len(centred) > centred.shape[1]
+    squares, vectors = _spectrum(centred.T @ centred if is_tall else centred @ centred.T)
+    spreads, vectors = np.sqrt(squares[:count]), vectors[:, :count]
+    return centred @ (vectors / spreads) if is_tall else vectors, spreads
 
 
 def principal_axes(centred: Array, count: int) -> Array:
     """Up to ``count`` orthonormal columns that keep the most variance."""
-    scores, spreads = principal_scores(centred)
-    return np.asarray(centred.T @ (scores[:, :count] / spreads[:count]))
+    scores, spreads = principal_scores(centred, count)
+    return np.asarray(centred.T @ (scores / spreads))
 
 
 def compact_coordinates(centred: Array) -> Array:
@@ -43,6 +44,27 @@ def compact_coordinates(centred: Array) -> Array:
     factor, order, rank, _ = lapack.spstrf(gram, NEGLIGIBLE * gram.diagonal().max(), lower=True)
     _require_variation(rank)
     return np.ascontiguousarray(np.tril(factor)[np.argsort(order), :rank])
+
+
+def fewer_rows(centred: Sequence[Array]) -> Sequence[Array]:
+    """Views with the same covariances, in no more rows than they have dimensions in all."""
+    edges = np.cumsum([view.shape[1] for view in centred])
+    if len(centred[0]) < 4 * edges[-1]:
+        return centred
+    joined = np.hstack(centred)
+    factor, order, rank, _ = lapack.dpstrf(precise_product(joined, joined))
+    _require_variation(rank)
+    rows = np.triu(factor)[:rank, np.argsort(order)]
+    return [np.ascontiguousarray(own, np.float32) for own in np.split(rows, edges[:-1], axis=1)]
+
+
+def precise_product(left: Array, right: Array) -> Array:
+    """``leftᵀ right`` in float64, without a whole float64 copy of either."""
+    total = np.zeros((left.shape[1], right.shape[1]))
+    for rows in batches(len(left), 4096):
+        block = left[rows].astype(np.float64)
+        total += block.T @ (block if right is left else right[rows].astype(np.float64))
+    return total
 
 
 def _spectrum(gram: Array) -> tuple[Array, Array]:

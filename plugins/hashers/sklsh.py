@@ -5,6 +5,7 @@ from sklearn.neighbors import NearestNeighbors
 
 from sketchseek import Array, Count, Positive, component
 
+from .. import citations
 from .single_modal import SingleModalHasher
 
 
@@ -19,6 +20,8 @@ class ShiftInvariantKernelLSH(SingleModalHasher):
     neighbours, width : int, float
         The kernel's σ is ``width`` times the mean training distance to this nearest neighbour.
     """
+
+    citation = citations.SKLSH
 
     neighbours: Count = 20
     width: Positive = 1.0

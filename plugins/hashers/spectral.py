@@ -4,6 +4,7 @@ import numpy as np
 
 from sketchseek import Array, component
 
+from .. import citations
 from .sample_space import principal_axes
 from .single_modal import SingleModalHasher
 
@@ -14,6 +15,8 @@ class SpectralHashing(SingleModalHasher):
 
     Along a component that spans a..b, wave k is ``cos(k π (x − a) / (b − a))``.
     """
+
+    citation = citations.SPECTRAL_HASHING
 
     def _learn(self, centred: Array) -> Array:
         axes = principal_axes(centred, self.bits)

@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchseek import Array, Count, component
 
+from .. import citations
 from .ties import Groups, RankMetric
 
 
@@ -18,6 +19,8 @@ class NormalisedDCG(RankMetric):
     k : int or None
         Only the first ``k`` results count. By default, the whole database.
     """
+
+    citation = citations.NDCG + citations.TIED_SCORES
 
     k: Count | None = None
 

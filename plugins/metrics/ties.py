@@ -8,6 +8,7 @@ import numpy as np
 
 from sketchseek import Array, Metric, Rankings, batches, component, parallel_map
 
+from .. import citations
 from .counting import count_by_distance, hit_ranks
 
 _BLOCK = 2_000_000
@@ -59,6 +60,8 @@ class RankMetric(Metric):
         Take the mean over all orders of equal scores (McSherry and Najork 2008), or keep them in
         the database's order, as code that calls a stable sort does.
     """
+
+    citation = citations.TIED_SCORES
 
     ties: Literal["expected", "order"] = "expected"
 
