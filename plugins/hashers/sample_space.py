@@ -22,18 +22,19 @@ def centre(vectors: Array) -> tuple[Array, Array]:
     return values - mean, mean
 
 
-def principal_scores(centred: Array, count: int | None = None) -> tuple[Array, Array]:
-    """Up to ``count`` left singular vectors and their singular values, largest first."""
-    is_tall = len(centred) > centred.shape[1]
-    squares, vectors = _spectrum(centred.T @ centred if is_tall else centred @ centred.T)
-    spreads, vectors = np.sqrt(squares[:count]), vectors[:, :count]
-    return centred @ (vectors / spreads) if is_tall else vectors, spreads
+def principal_scores(centred: Array) -> tuple[Array, Array]:
+    """The left singular vectors and their singular values, largest first."""
+    if len(centred) > centred.shape[1]:
+        squares, axes = _spectrum(centred.T @ centred)
+        return centred @ (axes / np.sqrt(squares)), np.sqrt(squares)
+    squares, scores = _spectrum(centred @ centred.T)
+    return scores, np.sqrt(squares)
 
 
 def principal_axes(centred: Array, count: int) -> Array:
     """Up to ``count`` orthonormal columns that keep the most variance."""
-    scores, spreads = principal_scores(centred, count)
-    return np.asarray(centred.T @ (scores / spreads))
+    scores, spreads = principal_scores(centred)
+    return np.asarray(centred.T @ (scores[:, :count] / spreads[:count]))
 
 
 def compact_coordinates(centred: Array) -> Array:

@@ -59,7 +59,7 @@ class SupervisedDiscreteHashing(SupervisedHasher):
             weights = linalg.cho_solve(factor, precise_product(features, codes))
             self.projection_, self.offset_ = weights.astype(np.float32), codes.mean(axis=0)
 
-        codes = rng.choice(np.float32([-1, 1]), (count, self.bits))
+        codes = rng.choice(np.array([-1, 1], np.float32), (count, self.bits))
         regress(codes)
         for _ in range(self.iterations):
             moments = precise_product(codes, codes) + self.penalty * np.eye(self.bits)

@@ -137,7 +137,7 @@ def test_vocabularies_see_only_their_training_fold_and_are_shared(monkeypatch):
 def test_a_run_writes_long_tables_a_report_and_a_config_that_repeats_it(tmp_path):
     results = run({"sweep.classifier.C": [0.01, 1, 100], "classifier.gamma": 1e-1}, out=tmp_path)
     rows, folds = read_csv(tmp_path / "results.csv"), read_csv(tmp_path / "folds.csv")
-    assert list(rows[0]) == ["pipeline", "classifier.C", "metric", "value"]
+    assert list(rows[0]) == ["pipeline", "classifier.C", "metric", "value", "low", "high"]
     assert (len(rows), len(folds)) == (6, 18)
     assert float(rows[0]["value"]) == pytest.approx(np.mean([float(f["value"]) for f in folds[:3]]))
     report = (tmp_path / "report.html").read_text()

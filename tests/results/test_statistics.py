@@ -5,9 +5,7 @@ from scipy import stats
 import sketchseek
 from sketchseek import InputError, Results
 from sketchseek.results.comparisons import against_baseline
-from sketchseek.results.exports import as_latex, as_markdown
 from sketchseek.results.statistics import holm, p_value
-from sketchseek.results.tables import Table
 
 PIXELS = {"extends": "sketch-pixels"}
 SETTINGS = {
@@ -67,14 +65,3 @@ def test_runs_on_other_data_are_not_compared():
     runs = [run({"dataset.random_state": seed, "pictures": []}) for seed in (0, 1)]
     with pytest.raises(InputError, match="in common"):
         sketchseek.compare(*runs)
-
-
-def test_tables_are_exported_with_names_escaped():
-    table = Table("50% off", ["a_b", "x"], [["[p|q] \\", "0.5 ± 0.1"]], 1)
-    assert as_markdown(table).splitlines()[2:] == [
-        r"| a\_b | x |",
-        "| --- | ---: |",
-        r"| \[p\|q\] \\ | 0.5 ± 0.1 |",
-    ]
-    assert r"\caption{50\% off}" in as_latex(table)
-    assert r"{[}p\textbar{}q{]} \textbackslash{} & 0.5 $\pm$ 0.1 \\" in as_latex(table)

@@ -1,7 +1,6 @@
 """Paired differences: from a baseline within a run, or between two runs."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 import attrs
 import numpy as np
@@ -66,13 +65,10 @@ def between_runs(earlier: Run, later: Run, baseline: str | None = None) -> list[
 def _pairs(
     part: str, ours: Sequence[Measurement], theirs: Sequence[Measurement], baseline: str | None
 ) -> Iterable[tuple[str, Measurement, Measurement]]:
-    def agree(first: Mapping[str, Any], second: Mapping[str, Any]) -> bool:
-        return all(first[axis] == second[axis] for axis in first.keys() & second.keys())
-
     for one in ours:
         for other in theirs:
             is_partner = (other.pipeline, other.metric) == (baseline or one.pipeline, one.metric)
-            if is_partner and agree(one.axes, other.axes):
+            if is_partner and one.shares_settings(other):
                 yield part, one, other
 
 

@@ -1,4 +1,4 @@
-"""Tables as CSV, Markdown and LaTeX, in which users' text stays text."""
+"""Tables as CSV and Markdown, in which users' text stays text."""
 
 import csv
 import io
@@ -7,13 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from sketchseek.results.tables import Table
-
-_LATEX = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$",
-    "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", **{c: f"\\{c}" for c in "&%$#_{}"},
-}  # fmt: skip
+from sketchseek.results.table import Score, Table
 
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
@@ -33,31 +27,15 @@ def _field(value: Any) -> Any:
 
 def as_markdown(table: Table) -> str:
     def escaped(text: str) -> str:
-        return re.sub(r"[\\`*_|<>\[\]&$~]", r"\\\g<0>", text).replace("\n", " ")
+        plain = re.sub(r"[\\`*_|<>\[\]&$~]", r"\\\g<0>", text).replace("\n", " ")
+        if not isinstance(text, Score):
+            return plain
+        return (f"**{plain}**" if text.best else plain) + (f" {text.mark}" if text.mark else "")
 
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |\n"
 
     rule = ["---" if index < table.labels else "---:" for index in range(len(table.header))]
     header, *rows = (line(map(escaped, row)) for row in (table.header, *table.rows))
-    return "".join([f"**{escaped(table.title)}**\n\n", header, line(rule), *rows])
-
-
-def as_latex(table: Table) -> str:
-    """Needs the package booktabs."""
-    escapes = str.maketrans(_LATEX)
-    header, *rows = (
-        " & ".join(text.translate(escapes) for text in row) + r" \\"
-        for row in (table.header, *table.rows)
-    )
-    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    lines = [
-        r"\begin{table}",
-        r"\centering",
-        rf"\caption{{{table.title.translate(escapes)}}}",
-        rf"\begin{{tabular}}{{{columns}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    notes = f"\n{escaped(' '.join(table.notes))}\n" if table.notes else ""
+    return "".join([f"**{escaped(table.title)}**\n\n", header, line(rule), *rows, notes])

@@ -1,8 +1,9 @@
 """What an experiment measured, as plain data."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -25,6 +26,8 @@ class Measurement:
         The digest of each tested sketch or query, in rising order, and its own result.
     seconds : float
         To fit and test the pipeline on one fold, counting shared and cached stages in full.
+    curve : dict
+        Where the metric has a curve, its mean x and then its mean y, by name.
     """
 
     pipeline: str
@@ -37,6 +40,7 @@ class Measurement:
     values: Array
     seconds: float
     bits: int | None
+    curve: Mapping[str, Array] = attrs.Factory(dict)
 
     @property
     def value(self) -> float:
@@ -47,6 +51,10 @@ class Measurement:
     def margin(self) -> float | None:
         """Half the width of the value's 95% confidence interval."""
         return margin(self.values)
+
+    def shares_settings(self, other: Measurement) -> bool:
+        """Whether the two agree on every axis that applies to both."""
+        return all(self.axes[a] == other.axes[a] for a in self.axes.keys() & other.axes.keys())
 
     def setting(self, axis: str) -> str:
         """An axis's value as text; empty where the axis does not apply to this pipeline."""
@@ -60,7 +68,17 @@ class Measurement:
 
 @attrs.frozen(eq=False)
 class PartResults:
-    """One table's worth. ``steps`` names each pipeline's components, and pictures are PNG bytes."""
+    """One table's worth.
+
+    Attributes
+    ----------
+    steps : dict
+        The names of each pipeline's components.
+    pictures, vector_pictures : dict by title
+        The bytes of a PNG; and for some of them, those of other formats, by suffix.
+    conventions : dict
+        For a metric's label, what it does where papers differ.
+    """
 
     name: str
     description: str
@@ -71,6 +89,8 @@ class PartResults:
     measurements: Sequence[Measurement]
     notes: Sequence[str]
     pictures: Mapping[str, Array]
+    vector_pictures: Mapping[str, Mapping[str, Array]] = attrs.Factory(dict)
+    conventions: Mapping[str, str] = attrs.Factory(dict)
 
     def for_display(self) -> PartResults:
         """With K as the last axis, where all metrics are ``name@K`` for three or more K."""
@@ -83,6 +103,14 @@ class PartResults:
             for found, (name, _, cutoff) in zip(self.measurements, labels, strict=True)
         ]
         return attrs.evolve(self, axes=[*self.axes, "K"], measurements=measurements)
+
+    def convention_notes(self, metrics: Collection[str] | None = None) -> list[str]:
+        """A sentence for each convention of these metrics, or of all."""
+        sharing = defaultdict(list)
+        for label, convention in self.conventions.items():
+            if metrics is None or label in metrics or f"{label.partition('@')[0]}@K" in metrics:
+                sharing[convention].append(label)
+        return [f"{', '.join(labels)}: {text}." for text, labels in sharing.items() if text]
 
 
 @attrs.frozen
@@ -98,7 +126,7 @@ class StageRecord:
 
 @attrs.frozen(eq=False, repr=False)
 class Run:
-    """All that a run measured, and how it was made."""
+    """All that a run measured, and how it was made. ``references`` is BibTeX."""
 
     name: str
     description: str
@@ -108,13 +136,16 @@ class Run:
     notes: Sequence[str]
     provenance: Mapping[str, Any]
     seconds: float
+    references: str = ""
 
     def rows(self, *, by_fold: bool = False) -> list[dict[str, Any]]:
         """The long form of ``results.csv`` or ``folds.csv``, ready for ``pandas.DataFrame``."""
         rows = []
         for row, found in self._named():
             if not by_fold:
-                rows.append(row | {"value": found.value})
+                value, half = found.value, found.margin
+                low, high = (None, None) if half is None else (value - half, value + half)
+                rows.append(row | {"value": value, "low": low, "high": high})
                 continue
             folds: Counter[int] = Counter()
             for place, (seed, value) in enumerate(zip(found.seeds, found.folds, strict=True)):
@@ -122,6 +153,15 @@ class Run:
                 chosen = {"chosen": found.chosen[place]} if found.chosen else {}
                 rows.append(row | {"seed": seed, "fold": folds[seed], "value": value} | chosen)
         return rows
+
+    def curve_rows(self) -> list[dict[str, Any]]:
+        """The long form of ``curves.csv``: a row for each point of each metric that has a curve."""
+        return [
+            row | {"point": number} | dict(zip(found.curve, map(float, point), strict=True))
+            for row, found in self._named()
+            for number, point in enumerate(zip(*found.curve.values(), strict=True))
+            if not any(map(math.isnan, point))
+        ]
 
     def _named(self) -> list[tuple[dict[str, Any], Measurement]]:
         axes = dict.fromkeys(axis for part in self.parts for axis in part.axes)

@@ -1,12 +1,11 @@
-"""Curves of a metric along a swept number, and quality against its cost."""
+"""Plots of a metric along a swept number, of a metric's own curve, and of quality against cost."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from numbers import Real
 from typing import TYPE_CHECKING
 
-from sketchseek.data.arrays import Array
-from sketchseek.results.figures import as_png, new_figure, tidy
+from sketchseek.results.figures import new_figure, tidy
 from sketchseek.results.measurements import Measurement, PartResults
 
 if TYPE_CHECKING:
@@ -17,8 +16,13 @@ _MAX_PANELS = 12
 _MARKERS = "os^Dv<>PX*"
 
 
-def curves(results: PartResults) -> dict[str, Array]:
-    """A PNG for each metric, if the last axis is numeric: a line a pipeline, a panel a setting."""
+def plots(results: PartResults) -> dict[str, Figure]:
+    """Every plot of a part, by title."""
+    return sweeps(results) | curves(results) | trade_offs(results)
+
+
+def sweeps(results: PartResults) -> dict[str, Figure]:
+    """One for each metric, if the last axis is numeric: a line a pipeline, a panel a setting."""
     if not results.axes:
         return {}
     *others, across = results.axes
@@ -29,9 +33,8 @@ def curves(results: PartResults) -> dict[str, Array]:
         lambda: defaultdict(list)
     )
     for found in results.measurements:
-        title = ", ".join(f"{axis.split('.')[-1]} = {found.setting(axis)}" for axis in others)
-        metrics[found.metric][title].append(found)
-    pipelines = list(dict.fromkeys(found.pipeline for found in results.measurements))
+        metrics[found.metric][_title(found, others)].append(found)
+    pipelines = list(results.steps)
     pictures = {}
     for metric, panels in metrics.items():
         if len(panels) <= _MAX_PANELS:
@@ -39,14 +42,39 @@ def curves(results: PartResults) -> dict[str, Array]:
             for axes, (title, measurements) in zip(grid, panels.items(), strict=True):
                 _draw(axes, measurements, pipelines, across, sorted(points.values()))
                 axes.set_title(_literal(title), fontsize=10)
-                axes.set(xlabel=_literal(across), ylabel=_literal(metric))
-            lines = {line.get_label(): line for axes in grid for line in axes.get_lines()}
-            figure.legend(lines.values(), map(str, lines), loc="outside right upper", frameon=False)
-            pictures[f"{metric} by {across}"] = as_png(figure)
+                axes.set(xlabel=_literal(across.removeprefix("hasher.")), ylabel=_literal(metric))
+            _add_legend(figure)
+            pictures[f"{metric} by {across}"] = figure
     return pictures
 
 
-def trade_offs(results: PartResults) -> dict[str, Array]:
+def curves(results: PartResults) -> dict[str, Figure]:
+    """One for each metric with a curve of its own: a line a pipeline, a panel a setting."""
+    pictures, pipelines = {}, list(results.steps)
+    for metric in dict.fromkeys(found.metric for found in results.measurements if found.curve):
+        own = [found for found in results.measurements if found.metric == metric]
+        # A pipeline to which an axis does not apply is drawn in the panel of each of its values.
+        most = max(len(found.axes) for found in own)
+        panels = {_title(m, list(m.axes)): m for m in own if len(m.axes) == most}
+        if len(panels) > _MAX_PANELS:
+            continue
+        figure, grid = _panels(len(panels))
+        x_name, y_name = own[0].curve
+        for axes, (title, first) in zip(grid, panels.items(), strict=True):
+            for found in filter(first.shares_settings, own):
+                index = pipelines.index(found.pipeline)
+                style, label = f"C{index % 10}{_MARKERS[index % 10]}-", _literal(found.pipeline)
+                axes.plot(*found.curve.values(), style, markersize=4, markevery=2, label=label)
+            axes.set_title(_literal(title), fontsize=10)
+            axes.set(xlabel=_literal(x_name), ylabel=_literal(y_name))
+            tidy(axes)
+        _add_legend(figure)
+        title = f"{y_name} against {x_name}"
+        pictures[f"{title}, {metric}" if title in pictures else title] = figure
+    return pictures
+
+
+def trade_offs(results: PartResults) -> dict[str, Figure]:
     """The first metric against time, and against bits where no curve shows that."""
     metric = results.measurements[0].metric if results.measurements else ""
     # Run under different protocols answer different questions, so only the first's are drawn.
@@ -77,12 +105,18 @@ def trade_offs(results: PartResults) -> dict[str, Array]:
         else:
             axes.set_xlim(0, 1.08 * max(spent))
         tidy(axes)
-    lines = grid[0].get_lines()
-    figure.legend(
-        lines, [str(line.get_label()) for line in lines], loc="outside right upper", frameon=False
-    )
+    _add_legend(figure)
     where = "".join(f", {axis} = {shown[0].setting(axis)}" for axis in fixed)
-    return {f"{metric} against cost{where}": as_png(figure)}
+    return {f"{metric} against cost{where}": figure}
+
+
+def _title(found: Measurement, axes: Sequence[str]) -> str:
+    return ", ".join(f"{axis.split('.')[-1]} = {found.setting(axis)}" for axis in axes)
+
+
+def _add_legend(figure: Figure) -> None:
+    lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
+    figure.legend(lines.values(), map(str, lines), loc="outside right upper", frameon=False)
 
 
 def _literal(text: str) -> str:

@@ -9,7 +9,7 @@ import attrs
 from sketchseek.errors import InputError
 from sketchseek.results.measurements import Run
 from sketchseek.results.run_file import RUN_FILE, read_run, run_bytes
-lazy from sketchseek.results.report import render_tables
+lazy from sketchseek.results.report import render_for_notebook
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -33,4 +33,4 @@ class Results(Run):
         return f"<Results of {self.name!r}: {len(self.rows())} rows>"
 
     def _repr_html_(self) -> str:
-        return render_tables(self)
+        return render_for_notebook(self)

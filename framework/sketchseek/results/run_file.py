@@ -47,15 +47,29 @@ class _Schema:
 
 
 _MEASUREMENT = _Schema(
-    ("pipeline", "axes", "metric", "folds", "seeds", "chosen", "items", "values", "seconds", "bits")
+    (
+        "pipeline",
+        "axes",
+        "metric",
+        "folds",
+        "seeds",
+        "chosen",
+        "items",
+        "values",
+        "seconds",
+        "bits",
+    ),
+    ("curve",),
 )
 _PART = _Schema(
     ("name", "description", "axes", "best_only", "baseline", "steps", "notes", "pictures"),
+    ("vector_pictures", "conventions"),
     lists={"measurements": (Measurement, _MEASUREMENT)},
 )
 _STAGE = _Schema(("kind", "label", "seconds", "memory", "cached"))
 _RUN = _Schema(
     ("name", "description", "failures", "notes", "provenance", "seconds"),
+    ("references",),
     lists={"parts": (PartResults, _PART), "stages": (StageRecord, _STAGE)},
 )
 

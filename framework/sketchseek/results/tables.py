@@ -1,24 +1,60 @@
 """Lay results out as tables, for the terminal and the report alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import attrs
 
 from sketchseek.results.comparisons import Comparison, against_baseline
 from sketchseek.results.measurements import Measurement, PartResults, Run, StageRecord
+from sketchseek.results.table import Score
+from sketchseek.results.table import Table as Table
 
 _MAX_STEP_COLUMNS = _NARROW_COLUMNS = 3
+_LEVEL = 0.05
 
 
-@attrs.frozen
-class Table:
-    """Text cells. The first ``labels`` columns name a row, and the rest hold figures."""
+class _Scores:
+    """Sets each measurement of a part beside its rivals and its baseline."""
 
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    labels: int
+    def __init__(self, part: PartResults) -> None:
+        self.part = part
+        self.verdicts: defaultdict[Measurement, set[str]] = defaultdict(set)
+        for c in against_baseline(part):
+            arrow = "↑" if c.difference > 0 else "↓"
+            self.verdicts[c.measurement].add(arrow if c.p < _LEVEL else "")
+
+    def of(
+        self, found: Measurement | None, rivals: Iterable[Measurement], spread: bool = True
+    ) -> Score:
+        if found is None:
+            return Score("-")
+        margin = found.margin if spread else None
+        score = Score(f"{found.value:.3f}" + ("" if margin is None else f" ± {margin:.3f}"))
+        others = [round(m.value, 3) for m in rivals if m.pipeline != found.pipeline]
+        score.best = bool(others) and round(found.value, 3) >= max(others)
+        verdicts = self.verdicts[found]
+        score.mark = min(verdicts) if len(verdicts) == 1 else ""
+        return score
+
+    def table(
+        self,
+        title: str,
+        header: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        labels: int,
+        metrics: Collection[str],
+    ) -> Table:
+        notes = self.part.convention_notes(metrics)
+        scores = [cell for row in rows for cell in row if isinstance(cell, Score)]
+        if any(score.best for score in scores):
+            notes.append("The best pipeline is in bold.")
+        if self.verdicts:
+            notes.append(
+                f"↑ and ↓: significantly above or below {self.part.baseline} (paired t-test with "
+                f"Holm's correction, p < {_LEVEL})."
+            )
+        return Table(title, header, rows, labels, notes)
 
 
 def headline_tables(results: PartResults, narrow: bool = False) -> list[Table]:
@@ -33,14 +69,8 @@ def full_tables(results: PartResults, narrow: bool = False) -> list[Table]:
     if not results.axes:
         return [_by_metric(results)]
     metrics = dict.fromkeys(found.metric for found in results.measurements)
-    return [_across_last_axis(results, metric, narrow) for metric in metrics]
-
-
-def _figure(found: Measurement | None, spread: bool = False) -> str:
-    if found is None:
-        return "-"
-    margin = found.margin if spread else None
-    return f"{found.value:.3f}" + ("" if margin is None else f" ± {margin:.3f}")
+    scores = _Scores(results)
+    return [_across_last_axis(scores, metric, narrow) for metric in metrics]
 
 
 def _by_metric(results: PartResults) -> Table:
@@ -53,29 +83,40 @@ def _by_metric(results: PartResults) -> Table:
     differing = [step for step, used in names.items() if len(set(used)) > 1]
     differing = differing if len(differing) <= _MAX_STEP_COLUMNS else []
     found = {(m.pipeline, m.metric): m for m in results.measurements}
-    metrics = dict.fromkeys(metric for _, metric in found)
+    metrics = {metric: [m for m in found.values() if m.metric == metric] for _, metric in found}
+    scores = _Scores(results)
     rows = [
         [
             name,
             *(names[step][index] for step in differing),
-            *(_figure(found.get((name, metric)), spread=True) for metric in metrics),
+            *(scores.of(found.get((name, metric)), rivals) for metric, rivals in metrics.items()),
         ]
         for index, name in enumerate(pipelines)
     ]
-    return Table("", ["pipeline", *differing, *metrics], rows, 1 + len(differing))
+    return scores.table("", ["pipeline", *differing, *metrics], rows, 1 + len(differing), metrics)
 
 
-def _across_last_axis(results: PartResults, metric: str, narrow: bool) -> Table:
-    *down, across = results.axes
+def _across_last_axis(scores: _Scores, metric: str, narrow: bool) -> Table:
+    *down, across = scores.part.axes
     grid: defaultdict[tuple[str, ...], dict[str, Measurement]] = defaultdict(dict)
-    for found in results.measurements:
+    for found in scores.part.measurements:
         if found.metric == metric:
             grid[found.pipeline, *map(found.setting, down)][found.setting(across)] = found
-    columns = list(dict.fromkeys(column for row in grid.values() for column in row))
+    columns = list(dict.fromkeys(column for row in grid.values() for column in row if column))
     spread = not narrow or len(columns) <= _NARROW_COLUMNS
-    rows = [[*key, *(_figure(row.get(c), spread) for c in columns)] for key, row in grid.items()]
-    header = ["pipeline", *down, *(column or "any" for column in columns)]
-    return Table(f"{metric} by {across}", header, rows, 1 + len(down))
+
+    def cell(row: dict[str, Measurement], column: str) -> Score:
+        if (found := row.get(column, row.get(""))) is None:
+            return Score("-")
+        # A row that the axis does not apply to, such as exact search, is a reference and no rival.
+        beside = [] if "" in row else [other[column] for other in grid.values() if column in other]
+        score = scores.of(found, filter(found.shares_settings, beside), spread)
+        score.spans = "" in row
+        return score
+
+    rows = [[*key, *(cell(row, c) for c in columns or [""])] for key, row in grid.items()]
+    header = ["pipeline", *down, *(columns or ["any"])]
+    return scores.table(f"{metric} by {across}", header, rows, 1 + len(down), [metric])
 
 
 def _best(results: PartResults) -> Table:
@@ -84,10 +125,11 @@ def _best(results: PartResults) -> Table:
     for found in results.measurements:
         if found.metric == metric and found.value > best.setdefault(found.pipeline, found).value:
             best[found.pipeline] = found
-    rows = [[name, *map(m.setting, axes), _figure(m, spread=True)] for name, m in best.items()]
-    return Table(
-        "the best settings of each pipeline", ["pipeline", *axes, metric], rows, 1 + len(axes)
-    )
+    # No marks: the baseline's row has other settings than those at which the others were tested.
+    scores = _Scores(attrs.evolve(results, baseline=None))
+    rows = [[name, *map(m.setting, axes), scores.of(m, best.values())] for name, m in best.items()]
+    title = "the best settings of each pipeline"
+    return scores.table(title, ["pipeline", *axes, metric], rows, 1 + len(axes), [metric])
 
 
 def tuning_tables(results: PartResults) -> list[Table]:
@@ -136,12 +178,15 @@ def comparison_table(comparisons: Sequence[Comparison]) -> Table:
 
 
 def titled_tables(results: Run) -> list[Table]:
-    """Every table, each with a title that names its part."""
-    return [
-        attrs.evolve(table, title=": ".join(filter(None, (part.name, table.title))))
-        for part in map(PartResults.for_display, results.parts)
-        for table in (*headline_tables(part), *tuning_tables(part), *baseline_tables(part))
-    ]
+    """Every table, each able to stand alone: it names its part, and figures name their data."""
+    tables = []
+    for part in map(PartResults.for_display, results.parts):
+        data = [f"{note}." for note in part.notes]
+        own = [attrs.evolve(t, notes=[*data, *t.notes]) for t in headline_tables(part)]
+        for table in (*own, *tuning_tables(part), *baseline_tables(part)):
+            title = ": ".join(filter(None, (part.name, table.title)))
+            tables.append(attrs.evolve(table, title=title))
+    return tables
 
 
 def stage_table(results: Run) -> Table:
