@@ -3,11 +3,11 @@
 These are the public names, each loaded when it is first used. Other modules may change.
 """
 
+from sketchseek.runtime import loaded as _loaded  # noqa: F401  (it must see what is loaded later)
 lazy from sketchseek.analysis.study import Analysis as Analysis
 lazy from sketchseek.codes.hamming import HammingIndex as HammingIndex
 lazy from sketchseek.components.base import Component as Component
 lazy from sketchseek.components.base import component as component
-lazy from sketchseek.components.discovery import load_plugin as load_plugin
 lazy from sketchseek.components.evaluation import Dataset as Dataset
 lazy from sketchseek.components.evaluation import Metric as Metric
 lazy from sketchseek.components.extras import require_extra as require_extra
@@ -15,6 +15,8 @@ lazy from sketchseek.components.factory import create as create
 lazy from sketchseek.components.listing import ComponentInfo as ComponentInfo
 lazy from sketchseek.components.listing import plugin_problems as plugin_problems
 lazy from sketchseek.components.listing import plugins as plugins
+lazy from sketchseek.components.local import load_plugin as load_plugin
+lazy from sketchseek.components.local import register as register
 lazy from sketchseek.components.parameters import Count as Count
 lazy from sketchseek.components.parameters import Positive as Positive
 lazy from sketchseek.components.parameters import Range as Range

@@ -4,8 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
+lazy from scipy.optimize import minimize_scalar
 
 from sketchseek import Array, Classifier
 

@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sketchseek import Component, ModelError, component, require_extra
 
-if TYPE_CHECKING:
-    from .network import Network, Place
-
-
-def local_folders(*checkpoints: str) -> list[Path]:
-    return [folder for name in checkpoints if (folder := Path(name).expanduser()).is_dir()]
+from .checkpoints import changing_folders
+lazy from .network import Network, Place
 
 
 @component
@@ -21,7 +17,7 @@ class Pretrained(Component):
     Parameters
     ----------
     checkpoint : str
-        A name on the hub, or a folder.
+        A folder, or a name on the hub, to which ``@revision`` can be added.
     device : "auto", "cpu" or "cuda"
     precision : "auto", "float32" or "bfloat16"
         "auto" takes bfloat16 only where the hardware has it.
@@ -36,17 +32,16 @@ class Pretrained(Component):
         require_extra("deep", type(self).__name__)
 
     def sources(self) -> Sequence[Path]:
-        return local_folders(self.checkpoint)
+        return changing_folders(self.checkpoint)
 
     @property
     def place(self) -> Place:
-        from .network import Place
-
         return Place.choose(self.device, self.precision)
 
     def check_weights(self, network: Network) -> None:
         """What was learned on top of a checkpoint means nothing on other weights."""
-        if getattr(self, "weights_", network.fingerprint) != network.fingerprint:
+        known = network.fingerprint, network.sampled_fingerprint
+        if getattr(self, "weights_", network.fingerprint) not in known:
             raise ModelError(
                 f"{self.checkpoint}: has other weights than when this model was trained. "
                 "Restore them, or train the model again."

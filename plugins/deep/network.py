@@ -17,6 +17,8 @@ import transformers
 
 from sketchseek import Array, ConfigError, ModelError, progress
 
+from .checkpoints import folder_of, weights_digest
+
 _IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
 _loading = threading.Lock()
 
@@ -72,6 +74,8 @@ class Network:
     mean: torch.Tensor
     spread: torch.Tensor
     fingerprint: str
+    #: What models that sketchseek 0.1.0 trained know their weights by.
+    sampled_fingerprint: str
 
     def pixels(self, pictures: Array) -> torch.Tensor:
         """Its input, from ``(n, 1 or 3, height, width)`` values from 0 to 1."""
@@ -82,25 +86,26 @@ class Network:
 def load(checkpoint: str, place: Place, build: Callable[..., Any]) -> Network:
     """``build(checkpoint, **options)`` gives the model, as ``from_pretrained`` does."""
     with _loading:
-        return _load(checkpoint, place, build)
+        folder = folder_of(checkpoint)
+        files = {file: file.stat() for file in folder.iterdir()}
+        stamps = frozenset((file, s.st_ctime_ns, s.st_mtime_ns) for file, s in files.items())
+        return _load(checkpoint, place, build, stamps)
 
 
 @lru_cache(4)
-def _load(checkpoint: str, place: Place, build: Callable[..., Any]) -> Network:
-    with progress(f"Loading {checkpoint}"), hub_errors(checkpoint) as name:
+def _load(checkpoint: str, place: Place, build: Callable[..., Any], _stamps: object) -> Network:
+    with progress(f"Loading {checkpoint}"), hub_errors(checkpoint) as folder:
         options = {"use_safetensors": True, "trust_remote_code": False, "dtype": torch.float32}
-        model = build(name, **options).eval().requires_grad_(False)
-        settings = transformers.utils.cached_file(
-            name, "preprocessor_config.json", _raise_exceptions_for_missing_entries=False
-        )
-    colours = _IMAGENET | (json.loads(Path(settings).read_bytes()) if settings else {})
+        model = build(folder, **options).eval().requires_grad_(False)
+    settings = Path(folder, "preprocessor_config.json")
+    colours = _IMAGENET | (json.loads(settings.read_bytes()) if settings.exists() else {})
     mean, spread = (torch.tensor(colours[key]).reshape(-1, 1, 1) for key in _IMAGENET)
     # Sorted by value, so that it survives transformers renaming the weights.
     samples = sorted(p.flatten()[:16].numpy().tobytes() for p in model.parameters() if p.ndim == 4)
-    fingerprint = hashlib.sha256(b"".join(samples)).hexdigest()[:16]
+    fingerprints = weights_digest(Path(folder)), hashlib.sha256(b"".join(samples)).hexdigest()[:16]
     if place == Place(torch.device("cpu"), torch.bfloat16) and model._supports_attention_backend:
         model.set_attn_implementation("sketchseek")
-    return Network(model.to(place.device, place.dtype), place, mean, spread, fingerprint)
+    return Network(model.to(place.device, place.dtype), place, mean, spread, *fingerprints)
 
 
 def label_names(checkpoint: str) -> dict[int, str]:
@@ -115,13 +120,13 @@ def label_names(checkpoint: str) -> dict[int, str]:
 
 @contextmanager
 def hub_errors(checkpoint: str) -> Iterator[str]:
-    """Gives the name to load, and keeps transformers' own reports off the user's terminal."""
+    """Gives the folder to load, and keeps transformers' own reports off the user's terminal."""
     logging = transformers.utils.logging
     level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        yield str(Path(checkpoint).expanduser()) if checkpoint.startswith("~") else checkpoint
+        yield str(folder_of(checkpoint))
     except (OSError, ValueError, ImportError) as error:
         raise ModelError(f"the checkpoint {checkpoint!r} cannot be loaded: {error}") from error
     finally:

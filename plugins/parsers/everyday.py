@@ -11,7 +11,7 @@ from PIL import Image
 
 from sketchseek import Array, Layout, Range, Share, box_coverage, component, paint
 
-from ..deep.base import local_folders
+from ..deep.checkpoints import changing_folders
 from .colours import COLOURS, colour_masks
 from .patch_head import PatchHead
 
@@ -54,7 +54,7 @@ class EverydayObjects(PatchHead):
     threshold: Share = 0.5
 
     def sources(self) -> Sequence[Path]:
-        return local_folders(self.checkpoint, self.detector)
+        return changing_folders(self.checkpoint, self.detector)
 
     def own_objects(self) -> Sequence[str]:
         self.check_params()

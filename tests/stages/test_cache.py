@@ -202,7 +202,7 @@ def test_a_run_is_the_same_with_its_vectors_in_temporary_files(monkeypatch):
 
 def test_a_full_disk_leaves_the_cache_and_an_earlier_run_whole(stage_cache, tmp_path, monkeypatch):
     def files(folder):
-        return {path.name: path.read_bytes() for path in folder.iterdir()}
+        return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
     def full(_):
         raise OSError(28, "No space left on device")
@@ -231,3 +231,14 @@ def test_the_cache_is_listed_and_pruned_oldest_first(cli, stage_cache):
     assert {entry.path for entry in StageCache().entries()} == {e.path for e in entries[2:]}
     cli("cache", "prune")
     assert [path.name for path in stage_cache.iterdir()] == ["notes.txt"]
+
+
+def test_pruning_leaves_what_only_looks_like_an_entry(stage_cache):
+    run()
+    entry = StageCache().entries()[0].path
+    mine = [stage_cache / f"{name}-{entry.stem[-32:]}.stage" for name in ("notes", "backup", "dir")]
+    mine[0].write_text("mine")
+    entry.copy(mine[1])
+    mine[2].mkdir()
+    StageCache().prune()
+    assert set(stage_cache.iterdir()) == set(mine)

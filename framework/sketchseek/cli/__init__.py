@@ -5,6 +5,8 @@ Commands import what they need when they run, so that ``--help`` is instant.
 
 import atexit
 import gc
+import os
+import sys
 from typing import Any
 
 import click
@@ -25,6 +27,23 @@ from sketchseek.errors import SketchseekError
 
 
 class _Commands(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as a process of its own.
+
+        A quick command would spend a third of its time on garbage: looking for it among the modules
+        as they load, and taking them apart at the end.
+        """
+        if args or kwargs or sys.argv[1:2] not in (["recognize"], ["search"]):
+            return super().__call__(*args, **kwargs)
+        gc.set_threshold(500_000)
+        statuses: list[Any] = []
+        atexit.register(_leave, statuses)  # as the first of its kind, it is called last
+        try:
+            return super().__call__()
+        except SystemExit as end:
+            statuses.append(end.code)
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -32,6 +51,13 @@ class _Commands(click.Group):
             raise
         except (SketchseekError, OSError) as error:
             raise click.ClickException(str(error)) from error
+
+
+def _leave(statuses: list[Any]) -> None:
+    if statuses and isinstance(statuses[0], int):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 @click.group(
@@ -55,4 +81,3 @@ class _Commands(click.Group):
 @click.version_option(package_name="sketchseek")
 def main() -> None:
     """Recognise hand-drawn sketches, search photos, and compare the methods that do it."""
-    atexit.register(gc.freeze)  # or Python spends 0.4 s collecting what is about to vanish

@@ -14,7 +14,6 @@ def plugins(as_json: bool) -> None:
     """List the installed components and their parameters."""
     import attrs
 
-    # Not through `sketchseek.`, which would import every public name.
     from sketchseek.components import listing
     from sketchseek.components.discovery import catalog
     from sketchseek.config.registry import registry_names

@@ -57,7 +57,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def _load_plugins(_context: click.Context, _option: click.Parameter, files: Sequence[str]) -> None:
     if files:
-        from sketchseek.components.discovery import load_plugin
+        from sketchseek.components.local import load_plugin
 
         for file in files:
             load_plugin(file)

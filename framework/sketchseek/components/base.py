@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 import attrs
 from sklearn.base import BaseEstimator
 
-from sketchseek.components.parameters import check_parameters
+from sketchseek.components.parameters import check_parameters, defaults
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -26,6 +26,17 @@ class Component(BaseEstimator):  # type: ignore[misc]
     file keeps.
     """
 
+    #: The parameters that name a file or a folder. In YAML they start from the file's own folder.
+    paths: ClassVar[Sequence[str]] = ("path",)
+
+    #: A BibTeX entry for the method or the data, which a run's bibliography repeats.
+    citation: ClassVar[str] = ""
+
+    @classmethod
+    def _get_param_names(cls) -> list[str]:
+        """scikit-learn's own fails on an annotation that names something only for type checkers."""
+        return sorted(defaults(cls))  # type: ignore[arg-type]
+
     def check_params(self) -> None:
         """Raise ``ParameterError`` for a bad parameter. Call it in ``fit``.
 
@@ -35,8 +46,8 @@ class Component(BaseEstimator):  # type: ignore[misc]
 
     def sources(self) -> Sequence[Path] | None:
         """The files and folders that it reads, so that cached work follows edits to them."""
-        path = getattr(self, "path", None)
-        return [Path(path).expanduser()] if path else []
+        named = (getattr(self, parameter, None) for parameter in self.paths)
+        return [Path(path).expanduser() for path in named if path]
 
     def get_state(self) -> dict[str, Any]:
         """What was learned, as arrays and JSON values."""

@@ -1,13 +1,10 @@
 """Find plugins through entry points. One that fails never stops the others."""
 
 import configparser
-import os
 import pkgutil
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
-from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 lazy from importlib import metadata
 
@@ -16,6 +13,7 @@ import pluggy
 
 from sketchseek import hooks
 from sketchseek.errors import ConfigError, PluginError, unknown
+from sketchseek.runtime.loaded import note_loaded
 
 # The core's own kinds, with the methods that their components must have. Plugins can add more.
 KINDS = {
@@ -53,7 +51,8 @@ class Registration:
         return cls
 
     def __str__(self) -> str:
-        return f"{self.kind} {self.name!r} of the plugin {self.plugin!r}"
+        origin = f" of the plugin {self.plugin!r}" if self.plugin else ""
+        return f"{self.kind} {self.name!r}{origin}"
 
 
 @attrs.frozen
@@ -63,7 +62,7 @@ class ShippedModel:
     extra: str | None = None
 
 
-@attrs.define
+@attrs.define(slots=False)
 class Catalog:
     """What the installed plugins offer, and what went wrong while asking them."""
 
@@ -72,11 +71,14 @@ class Catalog:
     extras: dict[str, tuple[Sequence[str], str]] = attrs.Factory(dict)
     registries: list[Path] = attrs.Factory(list)
     models: list[ShippedModel] = attrs.Factory(list)
-    files: list[Path] = attrs.Factory(list)
+    plugins: dict[str, Callable[[], object]] = attrs.Factory(dict)
+    files: dict[Path, bytes] = attrs.Factory(dict)
     problems: list[str] = attrs.Factory(list)
 
     def add_plugins(self, plugins: Mapping[str, Callable[[], object]]) -> None:
         """All declare their kinds first, so that the order of plugins does not matter."""
+        note_loaded()
+        self.plugins |= plugins
         loaded = {}
         for plugin, load in plugins.items():
             with self._reporting(plugin):
@@ -128,6 +130,14 @@ class Catalog:
     def names(self, kind: str) -> list[str]:
         return [name for registered_kind, name in self.components if registered_kind == kind]
 
+    def name_of(self, kind: str, cls: type) -> str:
+        """The name that ``resolve`` takes for a class, or else the class's own."""
+        path = f"{cls.__module__}:{cls.__name__}"
+        for (its_kind, name), registration in self.components.items():
+            if its_kind == kind and registration.target in (cls, path):
+                return name
+        return _sklearn_name(cls) if cls.__module__.startswith("sklearn.") else cls.__name__
+
     def resolve(self, kind: str, name: str) -> type:
         """The class of a registered component, or of a public scikit-learn estimator."""
         self.methods(kind)
@@ -147,36 +157,6 @@ def catalog() -> Catalog:
     found = Catalog()
     found.add_plugins(_entry_points(found.problems))
     return found
-
-
-def load_plugin(path: str | os.PathLike[str]) -> None:
-    """Run a Python file that has plugin hooks, and add what it registers. It runs only once."""
-    file, found = Path(path).expanduser().absolute(), catalog()
-    if file in found.files:
-        return
-    # The prefix keeps a file called json.py from taking the place of that module.
-    spec = spec_from_file_location(f"sketchseek_local_{file.stem.replace('.', '_')}", file)
-    if not (file.is_file() and spec and spec.loader):
-        raise PluginError(f"{path}: is not a Python file")
-    if any(other.stem == file.stem for other in found.files):
-        raise PluginError(f"{path}: another plugin file has the same name; rename one")
-    module, loader = module_from_spec(spec), spec.loader
-
-    def load() -> object:
-        sys.modules[module.__name__] = module
-        loader.exec_module(module)
-        if not any(name.startswith(f"{hooks.PROJECT}_") for name in vars(module)):
-            raise PluginError("it has no hook, such as `sketchseek_components`")
-        return module
-
-    known = len(found.problems)
-    found.add_plugins({file.name: load})
-    # The user asked for this file by name, so going on without it would mislead.
-    if problems := found.problems[known:]:
-        del found.problems[known:]
-        found.components = {k: r for k, r in found.components.items() if r.plugin != file.name}
-        raise PluginError("\n".join(problems))
-    found.files.append(file)
 
 
 def _entry_points(problems: list[str]) -> dict[str, Callable[[], object]]:
@@ -203,10 +183,14 @@ def _sklearn_estimators(kind: str) -> dict[str, type]:
     from sklearn.utils import all_estimators
 
     return {
-        f"sklearn.{cls.__module__.split('.')[1]}.{name}": cls
-        for name, cls in all_estimators(_SKLEARN_TYPES[kind])
+        _sklearn_name(cls): cls
+        for _, cls in all_estimators(_SKLEARN_TYPES[kind])
         if all(hasattr(cls, method) for method in KINDS[kind])
     }
+
+
+def _sklearn_name(cls: type) -> str:
+    return f"sklearn.{cls.__module__.split('.')[1]}.{cls.__name__}"
 
 
 def _describe(error: BaseException) -> str:

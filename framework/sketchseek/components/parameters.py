@@ -1,17 +1,20 @@
 """Check a component's parameters against its constructor's annotations."""
 
 import inspect
+import json
 import math
-import os
+import warnings
+from annotationlib import Format
 from collections.abc import Mapping, Sequence
 from functools import cache
-from numbers import Integral, Real
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import attrs
+lazy import pydantic
 
 from sketchseek.errors import ParameterError, nearest, unknown
+lazy from sketchseek.components.annotations import annotation
 
 
 @attrs.frozen
@@ -24,6 +27,14 @@ class Range:
 
     def __contains__(self, value: float) -> bool:
         return self.low <= value <= self.high and not (self.exclude_low and value == self.low)
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> Any:
+        def within(value: Any) -> Any:
+            if value is not None and value not in self:
+                raise ValueError
+            return value
+
+        return pydantic.AfterValidator(within).__get_pydantic_core_schema__(source, handler)
 
     def __str__(self) -> str:
         low = f"above {self.low}" if self.exclude_low else f"of at least {self.low}"
@@ -48,18 +59,10 @@ _WORDS = {
 @cache
 def defaults(cls: type) -> Mapping[str, Any]:
     """Each constructor parameter with its default, or ``REQUIRED``."""
-    parameters = inspect.signature(cls).parameters.values()
+    parameters = inspect.signature(cls, annotation_format=Format.FORWARDREF).parameters.values()
     return {
         p.name: p.default for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
     }
-
-
-@cache
-def _annotations(cls: type[Any]) -> Mapping[str, Any]:
-    try:
-        return get_type_hints(cls.__init__, include_extras=True)
-    except NameError:  # names that the plugin imports only for its type checker
-        return {}
 
 
 def check_parameters(cls: type, values: Mapping[str, Any]) -> None:
@@ -68,12 +71,8 @@ def check_parameters(cls: type, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         if name not in known:
             raise ParameterError(name, unknown("parameter", name, known))
-        expected = _annotations(cls).get(name, Any)
-        if not _fits(value, expected):
-            problem = f"must be {_describe(expected)}, not {value!r}."
-            if isinstance(value, str) and (match := nearest(value, _choices(expected))):
-                problem += f" Did you mean {match[0]!r}?"
-            raise ParameterError(name, problem)
+        if value is not known[name]:
+            _checked(cls, name, value)
     for name, default in known.items():
         if default is REQUIRED and name not in values:
             raise ParameterError(name, "is required")
@@ -81,35 +80,38 @@ def check_parameters(cls: type, values: Mapping[str, Any]) -> None:
 
 def canonical(cls: type, values: Mapping[str, Any]) -> dict[str, Any]:
     """With 10 as 10.0 wherever the annotation says that they are the same setting."""
-
-    def kinds(expected: Any) -> set[Any]:
-        arguments = get_args(expected)[: 1 if get_origin(expected) is Annotated else None]
-        return set().union(*map(kinds, arguments)) if arguments else {expected}
-
-    def is_float(name: str) -> bool:
-        return kinds(_annotations(cls).get(name)) & {int, float} == {float}
-
-    return {k: float(v) if type(v) is int and is_float(k) else v for k, v in values.items()}
+    return {k: _checked(cls, k, v) if type(v) is int else v for k, v in values.items()}
 
 
-def _fits(value: Any, expected: Any) -> bool:
-    origin, arguments = get_origin(expected), get_args(expected)
-    if origin is Annotated:
-        ranges = [extra for extra in arguments[1:] if isinstance(extra, Range)]
-        return _fits(value, arguments[0]) and all(value in bounds for bounds in ranges)
-    if origin in (Union, UnionType):
-        return any(_fits(value, option) for option in arguments)
-    if origin is Literal:
-        return any(isinstance(value, type(option)) and value == option for option in arguments)
-    if origin in (list, Sequence):
-        return isinstance(value, list | tuple) and all(_fits(v, arguments[0]) for v in value)
-    if origin is os.PathLike:
-        return isinstance(value, os.PathLike)
-    if expected in (int, float):
-        if isinstance(value, bool) or not isinstance(value, Real):
-            return False
-        return isinstance(value, Integral) or (expected is float and math.isfinite(value))
-    return isinstance(value, expected) if expected in (bool, str, NoneType) else True
+def _checked(cls: type, name: str, value: Any) -> Any:
+    expected, adapter = _expected(cls, name)
+    try:
+        return adapter.validate_python(value)
+    except pydantic.ValidationError as error:
+        if isinstance(value, list | dict) and error.errors()[0]["type"] == "is_instance_of":
+            return value  # as near as YAML comes to an object, such as an array
+    try:  # in JSON a list serves as a tuple, text as a path, and numpy's numbers are plain ones
+        return adapter.validate_json(json.dumps(value, default=lambda array: array.tolist()))
+    except ValueError, TypeError, AttributeError, NotImplementedError:
+        problem = f"must be {_describe(expected)}, not {value!r}."
+        if isinstance(value, str) and (match := nearest(value, _choices(expected))):
+            problem += f" Did you mean {match[0]!r}?"
+        raise ParameterError(name, problem) from None
+
+
+@cache
+def _expected(cls: type, name: str) -> tuple[Any, pydantic.TypeAdapter[Any]]:
+    try:
+        expected = annotation(cls, name)
+        return expected, _adapter(expected)
+    except Exception as error:
+        warnings.warn(f"{cls.__name__}'s parameter {name!r} is not checked: {error}", stacklevel=1)
+        return Any, _adapter(Any)
+
+
+def _adapter(expected: Any) -> pydantic.TypeAdapter[Any]:
+    rules = pydantic.ConfigDict(strict=True, allow_inf_nan=False, arbitrary_types_allowed=True)
+    return pydantic.TypeAdapter(expected, config=rules)
 
 
 def _describe(expected: Any) -> str:
@@ -117,13 +119,15 @@ def _describe(expected: Any) -> str:
     if origin is Annotated:
         ranges = [str(extra) for extra in arguments[1:] if isinstance(extra, Range)]
         return " ".join([_describe(arguments[0]), *ranges])
-    if origin in (Union, UnionType):
+    if origin is Union:
         return " or ".join(map(_describe, arguments))
     if origin is Literal:
         return " or ".join(map(repr, arguments))
     if origin in (list, Sequence):
         return f"a list in which each item is {_describe(arguments[0])}"
-    return "a path" if origin is os.PathLike else _WORDS.get(expected, str(expected))
+    if hasattr(expected, "__fspath__"):
+        return "a path"
+    return _WORDS.get(expected, inspect.formatannotation(expected))
 
 
 def _choices(expected: Any) -> list[str]:

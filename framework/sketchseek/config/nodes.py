@@ -11,9 +11,16 @@ from sketchseek.errors import ConfigError, unknown
 from sketchseek.readers.source import expanded
 
 
+@attrs.frozen(eq=False)
+class Verbatim:
+    """A Python value that reaches its component as it is, even if it is a list or a dict."""
+
+    value: Any
+
+
 @attrs.frozen
 class Node:
-    """A scalar, or a list or dict of nodes.
+    """A scalar, a list or dict of nodes, or an object that was given from Python.
 
     ``place`` is the file and line, ``key`` the dotted path inside the file, and ``folder`` what
     relative paths start from.
@@ -33,7 +40,7 @@ class Node:
             value = [cls.of(item, place, key) for item in value]
         elif isinstance(value, os.PathLike):
             value = os.fspath(value)
-        elif hasattr(value, "tolist"):  # numpy
+        elif hasattr(value, "tolist") and not isinstance(value, type):  # numpy
             return cls.of(value.tolist(), place, key)
         return cls(value, place, key)
 
@@ -48,7 +55,7 @@ class Node:
             return {key: node.plain() for key, node in self.value.items()}
         if isinstance(self.value, list):
             return [node.plain() for node in self.value]
-        return self.value
+        return self.value.value if isinstance(self.value, Verbatim) else self.value
 
     def mapping(self, allowed: Collection[str] | None = None) -> dict[str, Node]:
         """A copy of the entries. An empty value counts as no entries."""
@@ -79,9 +86,20 @@ class Node:
         return self.holding({keys[0]: self.nested(keys[1:])}) if keys else self
 
 
+def is_estimator(value: Any) -> bool:
+    return hasattr(value, "get_params") and not isinstance(value, type)
+
+
 def spelled_out(node: Node) -> Node:
-    """``svm`` is short for ``{name: svm}``."""
-    return node.holding({"name": node}) if isinstance(node.value, str) else node
+    """``svm`` is short for ``{name: svm}``, and an estimator for its class and its parameters."""
+    if not is_estimator(node.value):
+        return node.holding({"name": node}) if isinstance(node.value, str | type) else node
+    entries = {"name": node.holding(type(node.value))}
+    for key, value in node.value.get_params(deep=False).items():
+        plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+        kept = plain if isinstance(plain, str | None) else Verbatim(value)
+        entries[key] = attrs.evolve(node, value=kept, key=f"{node.key}.{key}")
+    return node.holding(entries)
 
 
 def merge(base: Node | None, change: Node) -> Node:

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import attrs
+from sklearn.base import clone
 
 from sketchseek.components.base import Component
-from sketchseek.components.discovery import catalog
+from sketchseek.components.discovery import Registration, catalog
 from sketchseek.components.factory import instantiate
 from sketchseek.components.parameters import defaults
-from sketchseek.config.nodes import Node, spelled_out
-from sketchseek.errors import ConfigError, ParameterError, PluginError
+from sketchseek.config.nodes import Node, is_estimator, spelled_out
+from sketchseek.errors import ConfigError, ParameterError, PluginError, unknown
 
 
 @attrs.frozen
@@ -22,18 +23,35 @@ class Slot:
     required: bool = False
 
 
+def _comparable(params: Mapping[str, Any]) -> str:
+    """An object that JSON cannot hold equals only itself."""
+    return str(sorted((key, as_json(value) or id(value)) for key, value in params.items()))
+
+
+def as_json(value: Any) -> str | None:
+    try:
+        return json.dumps(value, sort_keys=True)
+    except TypeError:
+        return None
+
+
 @attrs.frozen
 class ComponentSpec:
-    """A class with valid parameters. Equal specs build equal components."""
+    """A class with valid parameters. Equal specs build equal components.
+
+    As in scikit-learn, the parameter ``a__b`` is ``b`` of the estimator that is held as ``a``.
+    """
 
     cls: type
     name: str | None
-    params: Mapping[str, Any] = attrs.field(
-        eq=lambda p: json.dumps(p, sort_keys=True, default=repr)
-    )
+    params: Mapping[str, Any] = attrs.field(eq=_comparable)
 
     def create(self) -> Any:
-        return self.cls(**self.params)
+        """Each call gives a component of its own, down to the estimators that it holds."""
+        own = {key: _unshared(value) for key, value in self.params.items() if "__" not in key}
+        instance = self.cls(**own)
+        inner = {key: _unshared(value) for key, value in self.params.items() if "__" in key}
+        return instance.set_params(**inner) if inner else instance
 
     def plain(self) -> dict[str, Any]:
         return {**({"name": self.name} if self.name else {}), **self.params}
@@ -54,6 +72,11 @@ class PipelineSpec:
         return tuple(self.steps.get(step) for step in steps)
 
 
+def _unshared(value: Any) -> Any:
+    is_holder = is_estimator(value) or isinstance(value, list | tuple | dict)
+    return clone(value, safe=False) if is_holder else value
+
+
 def component_class(slot: Slot, node: Node) -> type:
     """The class that a node names, whatever its parameters."""
     if isinstance(slot.holds, type):
@@ -62,8 +85,11 @@ def component_class(slot: Slot, node: Node) -> type:
     if name is None:
         choices = ", ".join(catalog().names(slot.holds))
         raise node.error(f"needs the `name` of a {slot.holds}: {choices}")
-    text = name.text()
+    text = None if isinstance(name.value, type) else name.text()
     try:
+        if text is None:
+            methods = catalog().methods(slot.holds)
+            return Registration(slot.holds, name.value.__name__, name.value, "", methods).load()
         return catalog().resolve(slot.holds, text)
     except (ConfigError, PluginError) as error:
         raise name.error(error) from error
@@ -71,17 +97,24 @@ def component_class(slot: Slot, node: Node) -> type:
 
 def component_spec(slot: Slot, node: Node) -> ComponentSpec:
     cls = component_class(slot, node)
-    named = isinstance(slot.holds, str)
-    given = (spelled_out(node) if named else node).mapping()
-    name = given.pop("name").text() if named else None
+    is_named = isinstance(slot.holds, str)
+    given = (spelled_out(node) if is_named or isinstance(node.value, cls) else node).mapping()
+    name = given.pop("name").value if is_named or isinstance(node.value, cls) else None
+    if isinstance(name, type):
+        name = catalog().name_of(slot.holds, cls) if isinstance(slot.holds, str) else None
+    paths = cls.paths if issubclass(cls, Component) else Component.paths
     params = {
-        key: str(value.path()) if key == "path" and value.value is not None else value.plain()
+        key: str(value.path()) if key in paths and value.value is not None else value.plain()
         for key, value in given.items()
     }
-    if "random_state" in defaults(cls) and defaults(cls)["random_state"] is None:
-        params.setdefault("random_state", 0)
+    inner = {key: params.pop(key) for key in given if "__" in key}
+    if defaults(cls).get("random_state", 0) is None and params.get("random_state") is None:
+        params["random_state"] = 0
     try:
         instance = instantiate(cls, params)
+        held = instance.get_params() if inner or as_json(params) is None else {}
+        for key in inner.keys() - held.keys():
+            raise ParameterError(key, unknown("parameter", key, held))
     except ParameterError as error:
         if error.parameter in given:
             raise given[error.parameter].error(error.problem) from error
@@ -89,7 +122,8 @@ def component_spec(slot: Slot, node: Node) -> ComponentSpec:
     # A foreign estimator's defaults belong to its version, so only ours are written down.
     if isinstance(instance, Component):
         params = {key: getattr(instance, key) for key in defaults(cls)}
-    return ComponentSpec(cls, name, params)
+    seeds = {key: seed or 0 for key, seed in held.items() if key.endswith("__random_state")}
+    return ComponentSpec(cls, name, params | seeds | inner)
 
 
 def pipeline_spec(name: str, node: Node, slots: Mapping[str, Slot]) -> PipelineSpec:

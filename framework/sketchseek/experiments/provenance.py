@@ -11,7 +11,8 @@ from sketchseek.config.yaml_reader import write_yaml
 from sketchseek.experiments.attempts import Attempt
 from sketchseek.experiments.plan import Plan
 from sketchseek.runtime.threads import thread_count
-from sketchseek.stages.fingerprints import LIBRARIES, code_digest, digest
+from sketchseek.stages.code import code_digest
+from sketchseek.stages.fingerprints import LIBRARIES, digest
 
 
 def provenance(plan: Plan, attempts: Sequence[Attempt]) -> dict[str, Any]:

@@ -1,65 +1,76 @@
-"""The one way in which hot loops are compiled."""
+"""The one way in which hot loops are compiled. numba is imported when one is first called."""
 
 import inspect
 import zlib
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial, update_wrapper
 from numbers import Number
 from pathlib import Path
+from types import CodeType, FunctionType, LazyImportType
 from typing import Any, overload
 
-import numba
-from numba.core import event
-
-from sketchseek.runtime.progress import say_once
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: Any) -> None:
-        say_once("Compiling for this machine. That happens only the first time.")
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())
+from sketchseek.runtime.loaded import loaded_source
+lazy from sketchseek.runtime.jit import dispatcher
 
 
 @overload
 def kernel[Function: Callable[..., Any]](function: Function) -> Function: ...
 @overload
 def kernel[Function: Callable[..., Any]](*, inline: bool) -> Callable[[Function], Function]: ...
-def kernel(function: Callable[..., Any] | None = None, *, inline: bool = False) -> Any:
+def kernel(function: Any = None, *, inline: bool = False) -> Any:
     """Compile a serial numba function that releases the GIL, for use with ``parallel_map``.
 
     Sums may be reordered so that loops vectorise, and values must be finite. The machine code is
     cached where a cache folder is writable. ``inline=True`` is for a helper of an innermost loop.
     """
-    if function is None:
-        return partial(kernel, inline=inline)
-    # numba names its cache files after this, and itself notices edits only in the function's file.
-    function.__qualname__ += f"_{_imports_digest(function):08x}"
-    options = {"nogil": True, "fastmath": True, "error_model": "numpy", "forceinline": inline}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # numba's word for "nowhere to cache"
-        return numba.njit(**options)(function)
+    return partial(kernel, inline=inline) if function is None else _Kernel(function, inline)
 
 
-def _imports_digest(function: Callable[..., Any]) -> int:
-    """Changes with the numbers and the kernels of other files that get compiled into a function."""
-    parts = []
-    for name, value in function.__globals__.items():
-        if isinstance(value, Number):
-            parts.append(f"{name}={value}")
-        elif type(value).__module__.startswith("numba.") and hasattr(value, "__wrapped__"):
+class _Kernel:
+    """Stands for numba's dispatcher, in Python and in other kernels."""
+
+    def __init__(self, function: FunctionType, inline: bool) -> None:
+        update_wrapper(self, function)
+        self.py_func, self._inline = function, inline
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._compiled(*args, **kwargs)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._compiled._numba_type_
+
+    @cached_property
+    def _compiled(self) -> Any:
+        version = zlib.crc32(b" ".join(_ingredients(self.py_func, set())))
+        return dispatcher(self.py_func, version, self._inline)
+
+    def __reduce__(self) -> Any:
+        name = self.py_func.__qualname__
+        if self.__module__ != "__main__" and self.py_func.__globals__.get(name) is self:
+            return name
+        return _Kernel, (self.py_func, self._inline)
+
+
+def _ingredients(function: Any, seen: set[object]) -> Iterator[bytes]:
+    """All that is compiled into a function. numba itself notices edits only in its own file."""
+    seen.add(function)
+    if (file := Path(function.__code__.co_filename)).is_file():
+        yield loaded_source(function.__module__, file)
+    scope = function.__globals__
+    for name in _names(function.__code__):
+        if type(scope.get(name)) is LazyImportType:  # numba would take it for the thing itself
+            scope[name] = scope[name].resolve()
+        value = scope.get(name)
+        if isinstance(value, Number | tuple):
+            yield repr(value).encode()
+        elif isinstance(value, _Kernel) or type(value).__module__.startswith("numba."):
             original = inspect.unwrap(value)
-            if original.__module__ != function.__module__:
-                parts += [original.__qualname__, _file_digest(original.__code__.co_filename)]
-    return zlib.crc32(" ".join(parts).encode())
+            if isinstance(original, FunctionType) and original not in seen:
+                yield from _ingredients(original, seen)
 
 
-@cache
-def _file_digest(filename: str) -> str:
-    path = Path(filename)
-    return str(zlib.crc32(path.read_bytes())) if path.is_file() else ""
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        yield from _names(constant) if isinstance(constant, CodeType) else ()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -81,11 +82,7 @@ class StageCache:
         """Most recently used first."""
         entries = []
         for path, status in self._files(_ENTRY):
-            try:
-                header = _FORMAT.read(path, with_state=False)
-                cost = Cost(*header["costs"][header["key"]])
-            except CacheError:
-                cost = Cost("damaged", path.name, 0, 0)
+            cost = self._cost(path) or Cost("damaged", path.name, 0, 0)
             entries.append(
                 CacheEntry(
                     path, cost.kind, cost.label, status.st_size, cost.seconds, status.st_mtime
@@ -110,15 +107,26 @@ class StageCache:
         doomed = [f for f in self._files(_PARTIAL) if f[1].st_mtime < time.time() - _DAY / 24]
         for path, status in self._files(_ENTRY):
             limit -= status.st_size
-            if (limit < 0 or status.st_mtime < oldest) and path.stem[-32:] not in keep:
+            is_due = (limit < 0 or status.st_mtime < oldest) and path.stem[-32:] not in keep
+            if is_due and self._cost(path):
                 doomed.append((path, status))
         for path, _ in doomed:
             path.unlink(missing_ok=True)
         return len(doomed), sum(status.st_size for _, status in doomed)
 
+    def _cost(self, path: Path) -> Cost | None:
+        """None for a file that cannot be recognised as the entry that its name says."""
+        try:
+            header = _FORMAT.read(path, with_state=False)
+            cost = Cost(*header["costs"][header["key"]])
+        except CacheError, LookupError:
+            return None
+        return cost if path.name == f"{cost.kind}-{header['key']}.stage" else None
+
     def _files(self, pattern: re.Pattern[str]) -> list[tuple[Path, os.stat_result]]:
         found = []
         for path in self.folder.glob("*"):
             with suppress(FileNotFoundError):  # another run has just pruned it
-                found += [(path, path.stat())] if pattern.fullmatch(path.name) else []
+                if pattern.fullmatch(path.name) and stat.S_ISREG((status := path.lstat()).st_mode):
+                    found.append((path, status))
         return sorted(found, key=lambda file: -file[1].st_mtime)

@@ -11,12 +11,14 @@ from typing import Any
 
 import attrs
 
-from sketchseek.components.discovery import catalog, load_plugin
+from sketchseek.components.discovery import catalog
+from sketchseek.components.local import load_plugin
 from sketchseek.errors import ClusterError, ConfigError
 from sketchseek.runtime.threads import thread_count, threads
 from sketchseek.stages.fingerprints import core_digest
 
 _WAIT_SECONDS = 30
+_ADVICE = "Put your classes in a plugin file, or run with no scheduler."
 
 
 @attrs.frozen
@@ -33,7 +35,13 @@ class Cluster:
     def submit(self, call: Callable[..., Any], after: Sequence[Any] = (), name: str = "") -> Any:
         """The future of ``call``, which gets the results of the futures that it comes ``after``."""
         # Pickled here, since a worker must load local plugins before it can unpickle their classes.
-        packed = _Call(tuple(catalog().files), pickle.dumps(call), self.jobs)
+        import cloudpickle  # it sends whole the classes that no module holds
+
+        try:
+            pickled = cloudpickle.dumps(call)
+        except Exception as error:
+            raise ClusterError(f"the work cannot be sent: {error}. {_ADVICE}") from error
+        packed = _Call(tuple(catalog().files), pickled, self.jobs)
         return self.client.submit(_run, packed, *after, pure=False, key=name or None)
 
     def require_shared(self, *paths: Path) -> None:
@@ -60,8 +68,12 @@ class _Call:
 def _run(call: _Call, *earlier: Any) -> Any:
     for path in call.plugins:
         load_plugin(path)
+    try:
+        work = pickle.loads(call.pickled)
+    except (ImportError, AttributeError) as error:
+        raise ClusterError(f"a worker lacks some of your code: {error}. {_ADVICE}") from error
     with threads(call.jobs):
-        return pickle.loads(call.pickled)(*earlier)
+        return work(*earlier)
 
 
 def _missing(paths: Sequence[Path]) -> list[Path]:

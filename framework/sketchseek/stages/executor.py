@@ -10,6 +10,7 @@ import attrs
 from sketchseek.errors import CacheError, ModelError, SketchseekError
 from sketchseek.runtime.progress import progress
 from sketchseek.stages.cache import StageCache
+from sketchseek.stages.code import look_again
 from sketchseek.stages.meter import metered
 from sketchseek.stages.stage import Cost, Outcome, Stage, walk
 
@@ -26,6 +27,7 @@ class Executor:
     """
 
     def __init__(self, cache: StageCache) -> None:
+        look_again()
         self.cache = cache
         self.computed: set[str] = set()
         self.used: set[str] = set()

@@ -1,32 +1,29 @@
-"""Digests of settings, files and code."""
+"""Digests of settings, files and objects."""
 
-import ast
 import hashlib
 import json
-import sys
-import sysconfig
+import os
 import time
-import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
-from importlib.machinery import PathFinder
-from importlib.metadata import PackageNotFoundError, version
-from importlib.util import find_spec, resolve_name
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sketchseek.components.parameters import canonical
-from sketchseek.config.specs import ComponentSpec
+from sketchseek.config.specs import ComponentSpec, as_json
 from sketchseek.readers.source import Source
+from sketchseek.runtime.loaded import loaded_source
 from sketchseek.runtime.threads import parallel_map
+from sketchseek.stages.code import code_digest, object_digest, run_mark
 
 _CORE = Path(__file__).parent.parent
-_COMPUTING = ("codes", "components", "data", "experiments", "readers", "recognition", "retrieval",
-              "runtime", "stages", "store")  # fmt: skip
+# No stage calls into these, so they alone can change with no effect on what is cached.
+_SHELLS = ("cli", "scaffold", "testing", "web")
 LIBRARIES = ("sketchseek", "numpy", "scipy", "scikit-learn", "numba", "Pillow")
-_INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_DRAWING = ("contourpy", "matplotlib", "resvg-py")
 
 
 def digest(*parts: Any) -> str:
@@ -42,10 +39,17 @@ def _plain(value: Any) -> Any:
     if isinstance(value, ComponentSpec):
         instance = value.create()
         sources = instance.sources() if hasattr(instance, "sources") else ()
+        # Also any file that a parameter names, such as weights that `sources` does not list.
+        everything = instance.get_params(deep=as_json(value.params) is None).values()
+        named = [os.path.expanduser(v) for v in everything if isinstance(v, str | os.PathLike)]  # noqa: PTH111
+        files = dict.fromkeys([*(sources or ()), *map(Path, filter(os.path.isfile, named))])
+        params = canonical(value.cls, value.params)
+        # Data with no known sources is keyed by its items, once each run has read them.
+        identify = object_digest if sources is not None else lambda own: [run_mark(), id(own)]
         return [
-            canonical(value.cls, value.params),
+            {key: as_json(own) or identify(own) for key, own in params.items()},
             code_digest(value.cls),
-            files_digest(sources or ()),
+            files_digest(files),
         ]
     raise TypeError(f"{value!r} has no digest")
 
@@ -92,68 +96,9 @@ _remembered = lru_cache(256)(_content_digest)
 @cache
 def core_digest() -> str:
     """The code of the core that results depend on, and the libraries under it."""
-    files = [file for name in _COMPUTING for file in sorted((_CORE / name).glob("*.py"))]
-    return digest(list(map(_file_digest, files)), list(map(version, LIBRARIES)))
-
-
-@cache
-def code_digest(cls: type) -> str:
-    """The source of a class and its bases, with all of the author's modules that those import."""
-    found: dict[str, str | None] = {}
-    for base in cls.__mro__:
-        top = base.__module__.partition(".")[0]
-        if top not in ("sketchseek", "sklearn", *sys.stdlib_module_names):
-            file = getattr(sys.modules.get(base.__module__), "__file__", None)
-            if file is None:  # defined in a notebook, so nothing says when it has changed
-                return uuid.uuid4().hex
-            _follow(base.__module__, Path(file), found)
-    return digest(cls.__module__, cls.__qualname__, found)
-
-
-def _follow(module: str, file: Path, found: dict[str, str | None]) -> None:
-    if module in found:
-        return
-    found[module] = _file_digest(file)
-    own = module.partition(".")[0]
-    for name in _imports(module, file) if file.suffix == ".py" else ():
-        top = name.partition(".")[0]
-        if top in ("sketchseek", *sys.stdlib_module_names):
-            continue
-        source = _source_of(name)
-        if source and (top == own or not str(source).startswith(_INSTALLED)):
-            _follow(name, source, found)
-        elif top != own:
-            found.setdefault(f"{top} version", _version(top))
-
-
-def _imports(module: str, file: Path) -> Iterator[str]:
-    """Also those inside functions, and every imported name, since it may be a module."""
-    package = module if file.stem == "__init__" else module.rpartition(".")[0]
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
-            parent = resolve_name("." * node.level + (node.module or ""), package)
-            yield from [parent] if node.module else []
-            yield from (f"{parent}.{alias.name}" for alias in node.names)
-
-
-def _source_of(module: str) -> Path | None:
-    """Found without importing anything, so that the answer does not depend on what has run."""
-    top, *rest = module.split(".")
-    try:
-        spec = find_spec(top)
-    except ValueError:  # a module that was made in memory
-        return None
-    for part in rest:
-        folders = spec.submodule_search_locations if spec else None
-        spec = PathFinder.find_spec(part, list(folders)) if folders else None
-    return Path(spec.origin) if spec and spec.origin else None
-
-
-@cache
-def _version(package: str) -> str | None:
-    try:
-        return version(package)
-    except PackageNotFoundError:
-        return None
+    code = hashlib.sha256()
+    for file in sorted(_CORE.rglob("*.py")):
+        parts = file.relative_to(_CORE.parent).with_suffix("").parts
+        if parts[1] not in _SHELLS:
+            code.update(loaded_source(".".join(parts).removesuffix(".__init__"), file))
+    return digest(code.hexdigest(), list(map(version, (*LIBRARIES, *_DRAWING))))

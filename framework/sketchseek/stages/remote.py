@@ -9,11 +9,12 @@ from typing import Any
 
 import attrs
 
-from sketchseek.config.specs import ComponentSpec
+from sketchseek.config.specs import ComponentSpec, as_json
 from sketchseek.errors import ClusterError
 from sketchseek.runtime.progress import progress
 from sketchseek.stages.cache import StageCache
 from sketchseek.stages.cluster import Cluster
+from sketchseek.stages.code import is_importable, look_again
 from sketchseek.stages.executor import Executor
 from sketchseek.stages.fingerprints import digest
 from sketchseek.stages.stage import Outcome, Stage, walk
@@ -37,7 +38,9 @@ class RemoteExecutor(Executor):
         super().__init__(cache)
         cluster.require_writable(cache.folder)
         self.cluster, self._run = cluster, uuid.uuid4().hex
-        self._expected = [(spec, digest(spec)) for spec in dict.fromkeys(used)]
+        # What exists only in this process is sent whole, so a worker cannot have another version.
+        own = [s for s in dict.fromkeys(used) if is_importable(s.cls) and as_json(s.params)]
+        self._expected = [(spec, digest(spec)) for spec in own]
 
     def run(self, wanted: Sequence[Stage], label: str | None = None) -> list[Outcome]:
         from distributed import KilledWorker, as_completed
@@ -83,11 +86,13 @@ def _work(
     if failed := next((report for report in earlier if report.error), None):
         return _Report(failed.error)
     if getattr(_worker, "run", None) != run:
+        look_again()
         for spec, wanted in expected:
             if digest(spec) != wanted:  # its results would be cached under the wrong key
                 raise ClusterError(
                     f"a worker has other code or files for {spec.name!r} than this machine. "
-                    "Restart the workers after editing a plugin, and give them the same data paths."
+                    "After editing a plugin, restart the workers and this program. "
+                    "Give the workers the same data paths."
                 )
         _worker.run, _worker.executor = run, _WorkerExecutor(StageCache(folder))
     executor = _worker.executor

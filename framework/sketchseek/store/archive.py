@@ -3,12 +3,13 @@
 import json
 import zipfile
 from collections.abc import Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, BinaryIO
+lazy from importlib.metadata import version
 
 import attrs
 import numpy as np
+import sklearn
 
 from sketchseek.errors import ModelError, SketchseekError
 from sketchseek.store.state import decode, encode
@@ -34,10 +35,14 @@ class ArchiveFormat:
             "format": f"sketchseek-{self.name}",
             "format_version": self.version,
             "written_by": f"sketchseek {version('sketchseek')}",
+            "scikit-learn": sklearn.__version__,
             **header,
             "state": encode(state, "state", parts),
         }
-        parts[_MANIFEST] = json.dumps(manifest, indent=1).encode()
+        try:
+            parts[_MANIFEST] = json.dumps(manifest, indent=1).encode()
+        except TypeError as error:
+            raise ModelError(f"a setting cannot be saved: {error}") from error
         size = sum(200 + (len(p) if isinstance(p, bytes) else p.nbytes) for p in parts.values())
         deflate = self.deflate and size < _MAX_DEFLATED_BYTES
         archive = zipfile.ZipFile(file, "w")
@@ -57,6 +62,7 @@ class ArchiveFormat:
 
     def read(self, path: Path, *, with_state: bool = True) -> dict[str, Any]:
         """The header, and the state under ``"state"``."""
+        manifest: Any = None
         try:
             with zipfile.ZipFile(path) as archive:
                 expanded = sum(member.file_size for member in archive.infolist())
@@ -73,7 +79,18 @@ class ArchiveFormat:
                 state = decode(manifest["state"], archive.read) if with_state else None
                 return {**manifest, "state": state}
         except ModelError as error:
-            raise self.error(f"{path}: {error}") from error
+            raise self.error(f"{path}: {error}{version_advice(manifest)}") from error
         except Exception as error:  # damage can surface from zipfile, json, numpy or skops
             problem = f"is damaged, or is not a sketchseek {self.name}: {error}"
-            raise self.error(f"{path}: {problem}") from error
+            raise self.error(f"{path}: {problem}{version_advice(manifest)}") from error
+
+
+def version_advice(manifest: Any) -> str:
+    """What to add to an error, as scikit-learn's estimators may open only in their version."""
+    written = manifest.get("scikit-learn") if isinstance(manifest, dict) else None
+    if written in (None, sklearn.__version__):
+        return ""
+    return (
+        f"\nIt was written with scikit-learn {written}, and this is {sklearn.__version__}. "
+        "If it holds estimators of scikit-learn, install that version or train it again."
+    )

@@ -37,7 +37,9 @@ TRUSTED_TYPES = (
 def get_state(instance: Any) -> dict[str, Any]:
     if isinstance(instance, Component):
         return instance.get_state()
-    parameters = instance.get_params(deep=False)
+    parameters = instance.get_params()
+    if any("__" in key for key in parameters):  # a Pipeline fits the very estimators that it holds
+        return dict(vars(instance))
     return {key: value for key, value in vars(instance).items() if key not in parameters}
 
 

@@ -1,5 +1,7 @@
 """The extra deep, on tiny checkpoints with random weights."""
 
+import os
+import shutil
 import subprocess
 import sys
 
@@ -224,3 +226,35 @@ def test_the_heads_pooling_is_torchs():
     grids = torch.rand(2, 9, 9, 5)
     expected = torch.nn.functional.avg_pool2d(grids.permute(0, 3, 1, 2), 7, 1, 3)
     torch.testing.assert_close(_surroundings(grids, 7), expected.permute(0, 2, 3, 1))
+
+
+def test_a_change_to_any_one_weight_is_noticed_in_the_same_process(doodles, tmp_path):
+    folder = tiny_dinov2(tmp_path / "net")
+    sketch_model(folder, doodles).save(tmp_path / "m")
+    network = transformers.AutoModel.from_pretrained(folder)
+    [*network.parameters()][-3].data.view(-1)[-1] += 1
+    network.save_pretrained(folder)
+    with pytest.raises(ModelError, match="other weights"):
+        sketchseek.recognize(doodles.sketches[0], model=tmp_path / "m")
+
+
+def test_a_downloaded_checkpoint_is_the_pinned_one_and_asks_no_server(dinov2, server, tmp_path):
+    repository = tmp_path / "hub" / "models--facebook--dinov2-small"
+    shutil.copytree(dinov2, repository / "snapshots" / "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text("0" * 40)  # the branch has moved on
+    script = (
+        "import numpy, sketchseek\n"
+        "backbone = sketchseek.create('featurizer', 'backbone', size=56)\n"
+        "print(backbone.fit_transform(numpy.zeros((1, 56, 56), 'f')).shape)"
+    )
+    hub = {"HF_ENDPOINT": server.url, "HF_HUB_CACHE": str(tmp_path / "hub")}
+    done = subprocess.run([sys.executable, "-c", script], env=os.environ | hub, capture_output=True)
+    assert (done.stdout.strip(), server.requests) == (b"(1, 64)", [])
+
+
+def test_a_command_that_has_loaded_torchs_extensions_ends_quietly(tmp_path):
+    pytest.importorskip("triton")
+    (tmp_path / "mine.py").write_text("import triton\nsketchseek_nothing = None")
+    command = [sys.executable, "-m", "sketchseek", "plugins", "--plugin", tmp_path / "mine.py"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b""

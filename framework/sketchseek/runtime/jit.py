@@ -1,0 +1,44 @@
+"""numba, set up for kernels."""
+
+from contextlib import suppress
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core import caching, event
+from numba.core.runtime import rtsys
+
+from sketchseek.runtime.progress import say_once
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: Any) -> None:
+        say_once("Compiling for this machine. That happens only the first time.")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import its whole compiler. Machine code needs only these symbols."""
+        import numba.cpython.hashing  # noqa: F401
+
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+
+def dispatcher(function: FunctionType, version: int, inline: bool) -> Any:
+    """Compiles on demand, and keeps the machine code of each ``version`` apart."""
+    copy = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    copy.__qualname__ += f"_{version:08x}"  # numba names its cache files after this
+    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=inline)(copy)
+    with suppress(RuntimeError):  # numba's word for "nowhere to cache"
+        compiled._cache = _Cache(copy)
+    return compiled
