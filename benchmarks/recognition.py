@@ -1,11 +1,12 @@
 """Sketch recognition on TU-Berlin, against scikit-learn, libsvm, OpenCV and faiss."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import cv2
 import faiss
 import numpy as np
+from scipy import linalg
 from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
@@ -17,9 +18,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 import sketchseek
-from benchmarks.harness import THREADS, Timing, compare, main, timed
+from benchmarks.harness import THREADS, main, race
 from sketchseek import Array, SketchSet, create
-from sketchseek.analysis.tsne import tsne
+from sketchseek_plugins.classifiers.least_squares import factorise
 
 GAMMA, C = 2, 10
 # OpenCV's descriptor is six keypoint sizes wide, so 15 gives our 90 px patch.
@@ -60,11 +61,9 @@ def local_descriptors(count: int) -> Array:
     return create("featurizer", "orientation").transform(pictures)
 
 
-@cache
-def one_vs_rest() -> tuple[Any, Timing]:
-    train, test = map(np.sqrt, histograms())
+def one_vs_rest() -> Any:
     peer = OneVsRestClassifier(SVC(gamma=GAMMA, C=C), n_jobs=THREADS)
-    return peer, timed(lambda: peer.fit(train, first_fold()[0].labels).predict(test), 1, False)
+    return peer.fit(np.sqrt(histograms()[0]), first_fold()[0].labels)
 
 
 def svm() -> None:
@@ -89,10 +88,10 @@ def svm() -> None:
         return classes[np.argmax(sketchseek.parallel_map(responses, classes), axis=0)]
 
     peers = {
-        "libsvm, precomputed kernel": timed(precomputed, 1, False),
-        "OneVsRestClassifier(SVC, n_jobs=2)": one_vs_rest()[1],
+        "libsvm, precomputed kernel": precomputed,
+        "OneVsRestClassifier(SVC, n_jobs=2)": lambda: one_vs_rest().predict(test),
     }
-    compare(f"SVM: fit {len(train):,}, predict {len(test):,}", timed(ours), peers, accuracy)
+    race(f"SVM: fit {len(train):,}, predict {len(test):,}", ours, peers, accuracy)
 
 
 def descriptors() -> None:
@@ -106,20 +105,22 @@ def descriptors() -> None:
         scores = cross_val_score(create("classifier", "svm"), vectors, few.labels, cv=3)
         return f"accuracy on {len(set(few.labels))} categories {scores.mean():.3f}"
 
-    cv2.setNumThreads(1)
-    ours = timed(lambda: [orientation.transform([picture])[0] for picture in pictures])
-    peer = timed(lambda: [dense_sift(picture) for picture in pictures], 1, False)
-    title = "Descriptors of one sketch, one thread"
-    compare(title, ours, {"OpenCV dense SIFT": peer}, quality, len(pictures))
+    race(
+        "Descriptors of one sketch, one thread",
+        lambda: [orientation.transform([picture])[0] for picture in pictures],
+        {"OpenCV dense SIFT": lambda: [dense_sift(picture) for picture in pictures]},
+        quality,
+        items=len(pictures),
+        threads=1,
+    )
 
 
 def one_sketch() -> None:
     """The peer's SVM is the full-size one above: describing the fold with SIFT would take long."""
-    cv2.setNumThreads(THREADS)
     sketches = first_fold()[1].sketches[::200]
     pictures = [255 - (255 * s.render(480, 0.8, 2)).astype(np.uint8) for s in sketches]
     sample = np.concatenate([dense_sift(ink) for ink in sketchseek.Canvas().transform(sketches)])
-    vocabulary, classifier = KMeans(500, n_init=1, max_iter=5).fit(sample), one_vs_rest()[0]
+    vocabulary, classifier = KMeans(500, n_init=1, max_iter=5).fit(sample), one_vs_rest()
 
     def stack(picture: Array) -> Any:
         x, y, width, height = cv2.boundingRect(255 - picture)
@@ -129,10 +130,12 @@ def one_sketch() -> None:
         counts = np.bincount(vocabulary.predict(dense_sift(ink / 255)), minlength=500)
         return classifier.predict(np.sqrt(counts / len(KEYPOINTS))[None])
 
-    ours = timed(lambda: [model().recognize(picture) for picture in pictures])
-    peer = timed(lambda: [stack(picture) for picture in pictures], 1)
-    title = "One 480 px bitmap to its category"
-    compare(title, ours, {"OpenCV SIFT + KMeans + OneVsRest SVC": peer}, items=len(pictures))
+    race(
+        "One 480 px bitmap to its category",
+        lambda: [model().recognize(picture) for picture in pictures],
+        {"OpenCV SIFT + KMeans + OneVsRest SVC": lambda: list(map(stack, pictures))},
+        items=len(pictures),
+    )
 
 
 def knn() -> None:
@@ -140,13 +143,20 @@ def knn() -> None:
     labels = first_fold()[0].labels
     # scikit-learn takes its fast path only under these names.
     names = {"l1": "manhattan", "l2": "euclidean", "cosine": "cosine", "correlation": "correlation"}
+
+    def answers(classifier: Any) -> Array:
+        return classifier.fit(train, labels).predict(test)
+
     for metric, name in names.items():
-        ours = create("classifier", "knn", k=1, metric=metric)
-        peer = KNeighborsClassifier(1, metric=name, algorithm="brute", n_jobs=THREADS)
-        compare(
+        peer = partial(KNeighborsClassifier, 1, metric=name, algorithm="brute")
+        race(
             f"kNN, {metric}: fit {len(train):,}, predict {len(test):,}",
-            timed(lambda: ours.fit(train, labels).predict(test)),  # noqa: B023
-            {"scikit-learn": timed(lambda: peer.fit(train, labels).predict(test), 1, False)},  # noqa: B023
+            partial(answers, create("classifier", "knn", k=1, metric=metric)),
+            {
+                "scikit-learn": {
+                    f"n_jobs={n}": partial(answers, peer(n_jobs=n)) for n in (1, THREADS)
+                }
+            },
             accuracy,
         )
 
@@ -163,19 +173,14 @@ def vocabulary() -> None:
         distances = pairwise_distances_argmin_min(points, centres)[1]
         return f"mean squared error {np.mean(distances**2):.4f}"
 
+    full = KMeans(500, init="random", n_init=1, max_iter=10)
     peers = {
-        "faiss Kmeans (keeps 128,000 points)": timed(with_faiss, 1, False),
-        "MiniBatchKMeans": timed(
-            lambda: MiniBatchKMeans(500).fit(points).cluster_centers_, 1, False
-        ),
-        "KMeans, 10 iterations": timed(
-            lambda: KMeans(500, init="random", n_init=1, max_iter=10).fit(points).cluster_centers_,
-            1,
-            False,
-        ),
+        "faiss Kmeans (keeps 128,000 points)": with_faiss,
+        "MiniBatchKMeans": lambda: MiniBatchKMeans(500).fit(points).cluster_centers_,
+        "KMeans, 10 iterations": lambda: full.fit(points).cluster_centers_,
     }
-    ours = timed(lambda: create("quantizer", "hard").fit(points).vocabulary_)
-    compare("500 words from 1,000,000 descriptors", ours, peers, error)
+    ours = create("quantizer", "hard")
+    race("500 words from 1,000,000 descriptors", lambda: ours.fit(points).vocabulary_, peers, error)
 
 
 def quantizer() -> None:
@@ -186,16 +191,35 @@ def quantizer() -> None:
         votes = rbf_kernel(descriptors.reshape(-1, 64), soft.vocabulary_, gamma=50)
         return (votes / votes.sum(axis=1, keepdims=True)).mean(axis=0)
 
-    with sketchseek.threads(1):
-        ours = timed(lambda: soft.transform(described))
-        peer = timed(lambda: np.array([with_sklearn(one) for one in described]))
-    compare(
+    race(
         "Soft quantization of one sketch, one thread",
-        ours,
-        {"scikit-learn rbf_kernel": peer},
-        lambda result: f"largest difference {np.abs(result - ours.result).max():.0e}",
-        len(described),
+        lambda: soft.transform(described),
+        {"scikit-learn rbf_kernel": lambda: np.array([with_sklearn(one) for one in described])},
+        lambda result: f"largest difference {np.abs(result - soft.transform(described)).max():.0e}",
+        items=len(described),
+        threads=1,
     )
+
+
+def cholesky() -> None:
+    """SciPy's gives other bits at each number of threads, so it could serve only on one."""
+    points = np.random.default_rng(0).standard_normal((6000, 64), np.float32)
+    gram = points @ points.T + 10 * np.eye(len(points), dtype=np.float32)
+    factors: dict[str, list[Array]] = {}
+    for threads in (1, THREADS):
+        timings = race(
+            f"Cholesky factor of 6,000 examples, threads: {threads}",
+            lambda: factorise(gram.copy(), 0.0),
+            {
+                "SciPy": lambda: (
+                    linalg.cholesky(gram.copy().T, overwrite_a=True, check_finite=False).T
+                )
+            },
+            threads=threads,
+        )
+        for name, timing in timings.items():
+            factors.setdefault(name, []).append(np.tril(timing.result))
+    print("  The same at both:", {name: np.array_equal(*both) for name, both in factors.items()})
 
 
 def maps() -> None:
@@ -208,11 +232,16 @@ def maps() -> None:
             f"trustworthiness {np.mean(list(map(trustworthiness, sets, found, strict=True))):.3f}"
         )
 
-    with sketchseek.threads(1):
-        ours = timed(lambda: [tsne(points, points[:, :2], 15) for points in sets])
-        theirs = timed(lambda: list(map(peer.fit_transform, sets)), 1)
-    compare("A category's t-SNE map, one thread", ours, {"TSNE": theirs}, kept, len(sets))
+    race(
+        "A category's t-SNE map, one thread",
+        lambda: list(map(create("projection", "tsne").fit_transform, sets)),
+        {"TSNE": lambda: list(map(peer.fit_transform, sets))},
+        kept,
+        items=len(sets),
+        threads=1,
+    )
 
 
 if __name__ == "__main__":
-    main({f.__name__: f for f in (svm, descriptors, one_sketch, knn, vocabulary, quantizer, maps)})
+    everything = svm, descriptors, one_sketch, knn, vocabulary, quantizer, cholesky, maps
+    main({benchmark.__name__: benchmark for benchmark in everything})

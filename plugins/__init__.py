@@ -61,6 +61,8 @@ _COMPONENTS = {
         "radius-precision": "metrics.radius:RadiusPrecision",
         "pr-curve": "metrics.curves:PrecisionRecallCurve",
     },
+    "clusterer": {"mean-shift": "analysis.mean_shift:MeanShift"},
+    "projection": {"tsne": "analysis.tsne:ExactTSNE"},
     "dataset": {
         "sketch-folder": "datasets.sketch_folder:SketchFolder",
         "tu-berlin": "datasets.tu_berlin:TUBerlin",
@@ -89,6 +91,12 @@ def sketchseek_components(register: Callable[[str, str, str], None]) -> None:
     for kind, components in _COMPONENTS.items():
         for name, target in components.items():
             register(kind, name, f"{__name__}.{target}")
+
+
+@sketchseek.hookimpl
+def sketchseek_kinds(register: Callable[[str, list[str]], None]) -> None:
+    register("clusterer", ["fit_predict"])
+    register("projection", ["fit_transform"])
 
 
 @sketchseek.hookimpl

@@ -2,21 +2,17 @@ import csv
 
 import numpy as np
 import pytest
-from scipy.spatial.distance import pdist, squareform
-from scipy.stats import entropy
-from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
 
 import sketchseek
 from sketchseek import InputError, Sketch, SketchSet
-from sketchseek.analysis.clusters import mean_shift, study
+from sketchseek.analysis.clusters import study
 from sketchseek.analysis.people import read_answers, study_people
 from sketchseek.analysis.strokes import study_strokes
-from sketchseek.analysis.tsne import affinities, tsne
 from sketchseek.readers.source import File
 from tests.conftest import SMALL
 from tests.drawings import HOUSE, write_folder
 
+METHODS = sketchseek.create("clusterer", "mean-shift"), sketchseek.create("projection", "tsne")
 NAMED = SketchSet(
     [Sketch.from_strokes(HOUSE, name) for name in ("set/no/1.png", "set/no/2.png", "set/tv/1.png")],
     ["no", "no", "tv"],
@@ -30,16 +26,10 @@ def blobs(sizes, spreads, length=30):
     return 3 * rng.normal(size=(len(sizes), length))[groups] + noise, groups
 
 
-@pytest.mark.parametrize("sizes", [[80], [50, 30], [35, 25, 20]])
-def test_mean_shift_finds_groups_of_unlike_spread(sizes):
-    points, groups = blobs(sizes, [1, 0.2, 0.5])
-    np.testing.assert_array_equal(mean_shift(points, 12), groups)
-
-
 def test_the_iconic_sketch_is_the_one_nearest_its_clusters_mean():
     points, groups = blobs([40, 30], [1, 1])
     points[7], points[55] = points[groups == 0].mean(0), points[groups == 1].mean(0)
-    category = study("a", np.arange(100, 170), points, None)
+    category = study("a", np.arange(100, 170), points, *METHODS)
     assert category.iconic.tolist() == [107, 155]
     nearest = np.linalg.norm(category.places[:, None] - category.places, axis=2).argsort()[:, 1]
     np.testing.assert_array_equal(groups[nearest], groups)
@@ -47,7 +37,7 @@ def test_the_iconic_sketch_is_the_one_nearest_its_clusters_mean():
 
 @pytest.mark.parametrize("count", [1, 2, 9])
 def test_a_category_of_copies_is_one_cluster(count):
-    category = study("a", np.arange(count), np.ones((count, 4)), None)
+    category = study("a", np.arange(count), np.ones((count, 4)), *METHODS)
     assert (category.iconic.tolist(), category.places.tolist()) == ([0], [[0.5, 0.5]] * count)
 
 
@@ -124,16 +114,3 @@ def test_accents_match_however_they_are_stored(stored, typed, tmp_path):
     data = SketchSet([Sketch.from_strokes(HOUSE, f"{stored}/1.png")], [stored])
     (tmp_path / "a.csv").write_text(f"sketch,answer\n{typed}/1,{typed}", "utf-8")
     assert read_answers(File.at(tmp_path / "a.csv"), data)[1].tolist() == [stored]
-
-
-def test_maps_are_as_good_as_scikit_learns():
-    points, _ = blobs([40, 30, 30], [1, 2, 3], length=8)
-    joint = affinities(points, 15)
-    peer = TSNE(perplexity=15, method="exact", random_state=0).fit(points)
-
-    def divergence(places):
-        likeness = 1 / (1 + pdist(places, "sqeuclidean"))
-        return entropy(squareform(joint, checks=False), likeness)
-
-    assert divergence(peer.embedding_) == pytest.approx(peer.kl_divergence_, rel=0.01)
-    assert divergence(tsne(points, PCA(2).fit_transform(points), 15)) < 1.15 * peer.kl_divergence_

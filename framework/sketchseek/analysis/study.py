@@ -5,10 +5,12 @@ from typing import Any
 
 import attrs
 import numpy as np
+from sklearn.base import clone
 
 from sketchseek.analysis.clusters import MAX_MEMBERS, Category, study
 from sketchseek.analysis.people import PeopleStudy, read_answers, study_people
 from sketchseek.analysis.strokes import StrokeStudy, study_strokes
+from sketchseek.components.factory import create
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.errors import PluginError
@@ -49,6 +51,8 @@ def analyse(
             raise PluginError(error)
         return [outcome.value for outcome in outcomes]
 
+    clusterer = create("clusterer", "mean-shift", neighbours=neighbours)
+    projection = create("projection", "tsne")
     source: Data = survey(RECOGNITION, cell.dataset, executor)
     [data] = values([source.stage])
     answered = read_answers(answers, data) if answers else None
@@ -62,7 +66,7 @@ def analyse(
         members = members[
             np.linspace(0, len(members) - 1, min(len(members), MAX_MEMBERS), dtype=int)
         ]
-        return study(name, members, vectors[members], neighbours)
+        return study(name, members, vectors[members], clone(clusterer), clone(projection))
 
     categories = parallel_map(category, names.tolist(), label="Clustering and mapping")
     ordered = np.array([sketch.joined is not None for sketch in data.sketches])

@@ -1,6 +1,6 @@
 """Both forests and the image-level prior, joined into calibrated class probabilities."""
 
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import attrs
 import numpy as np
@@ -12,11 +12,9 @@ from sketchseek import Array, parallel_map
 from .gradients import gradient_histograms
 from .image_prior import ImagePrior, log_priors
 from .segmentation import SegmentationForest
+from .settings import ForestSettings
 from .textons import TextonForest
 from .trees import Growth
-
-if TYPE_CHECKING:
-    from .converter import SemanticTextonForest
 
 _CALIBRATION_CELLS = 100_000
 _TEXTON_PICTURES = 1500
@@ -44,7 +42,7 @@ class Segmenter:
         pictures: Array,
         labels: Array,
         classes: int,
-        settings: SemanticTextonForest,
+        settings: ForestSettings,
         sampled: Array,
     ) -> tuple[Self, list[Array]]:
         """The segmenter, and what the trees that never saw a sampled picture say of it."""

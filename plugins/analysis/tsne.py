@@ -7,17 +7,26 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import entr
 
-from sketchseek.data.arrays import Array
-from sketchseek.runtime.compiled import kernel
+from sketchseek import Array, Component, Positive, component, kernel
 
 _STEPS, _EXAGGERATED, _EXAGGERATION, _RATE = 600, 200, 12, 50
 
 
-def tsne(points: Array, start: Array, perplexity: float) -> Array:
-    """``(n, 2)`` places, moved from those at the ``start``."""
-    places = np.ascontiguousarray(start.T / start.std() * 1e-4)
-    _descend(affinities(points, perplexity), places)
-    return places.T
+@component
+class ExactTSNE(Component):
+    """Places points in a plane so that neighbours stay near, starting from principal components."""
+
+    perplexity: Positive = 15.0
+
+    def fit_transform(self, X: Array, y: None = None) -> Array:
+        """``(n, 2)`` places."""
+        self.check_params()
+        left, spreads, _ = np.linalg.svd(X - np.mean(X, axis=0), full_matrices=False)
+        start = (left * spreads)[:, :2]
+        places = np.zeros((2, len(X)))
+        places[: start.shape[1]] = start.T / start.std() * 1e-4
+        _descend(affinities(X, min(self.perplexity, (len(X) - 1) / 3)), places)
+        return places.T
 
 
 def affinities(points: Array, perplexity: float) -> Array:

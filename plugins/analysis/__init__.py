@@ -1,0 +1,1 @@
+"""What ``analyze`` clusters and maps a category with."""
