@@ -22,15 +22,17 @@ PHOTO = np.asarray(
 def fisher() -> None:
     logits = RANDOM.standard_normal((1200, 256), np.float32) * 10
 
+    mine, theirs = np.empty_like(logits), np.empty_like(logits)
+
     def ours() -> Array:
-        _softmax_rows(shares := logits.copy())
-        return shares
+        mine[:] = logits
+        _softmax_rows(mine)
+        return mine
 
     def in_place() -> Array:
-        shares = logits - logits.max(axis=1, keepdims=True)
-        np.exp(shares, out=shares)
-        shares /= shares.sum(axis=1, keepdims=True)
-        return shares
+        np.subtract(logits, logits.max(axis=1, keepdims=True), out=theirs)
+        np.exp(theirs, out=theirs)
+        return np.divide(theirs, theirs.sum(axis=1, keepdims=True), out=theirs)
 
     def error(shares: Array) -> str:
         return f"largest difference {np.abs(shares - in_place()).max():.0e}"

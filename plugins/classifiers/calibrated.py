@@ -4,8 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax, softmax
 lazy from scipy.optimize import minimize_scalar
+lazy from scipy.special import log_softmax
 
 from sketchseek import Array, Classifier
 
@@ -31,8 +31,20 @@ class CalibratedClassifier(Classifier):
 
         self.sharpness_ = float(minimize_scalar(loss, bounds=(1, 200), method="bounded").x)
 
+    def checked(self, X: ArrayLike) -> Array:
+        """Vectors that are plainly fine skip scikit-learn's checks, which are slow to import."""
+        if type(X) is np.ndarray and not hasattr(self, "feature_names_in_") and X.size < 2**20:
+            has_shape = X.size and X.shape[1:] == (getattr(self, "n_features_in_", None),)
+            has_form = X.dtype in self.precisions and X.flags.c_contiguous
+            if has_shape and has_form and np.isfinite(X).all():
+                return X
+        return super().checked(X)
+
     def class_scores(self, X: Array) -> Array:
-        return np.asarray(softmax(self.sharpness_ * self.responses(X).astype(np.float64), axis=1))
+        # scipy.special takes longer to import than a sketch takes to recognise.
+        logits = self.sharpness_ * self.responses(X).astype(np.float64)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     def predict_proba(self, X: ArrayLike) -> Array:
         return self.class_scores(self.checked(X))

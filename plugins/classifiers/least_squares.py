@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy import linalg
+lazy from scipy import linalg
 
 from sketchseek import Array, InputError, batches, parallel_map, progress
 

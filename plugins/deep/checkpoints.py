@@ -13,7 +13,8 @@ REVISIONS = {
     "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
     "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
 }
-_NEEDED = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
+_NEEDED = ["config.json", "preprocessor_config.json", "model*.safetensors*", "tokenizer*",
+           "special_tokens_map.json", "vocab.json", "merges.txt", "spiece.model"]  # fmt: skip
 
 
 def folder_of(checkpoint: str) -> Path:

@@ -1,5 +1,7 @@
 import contextvars
 import multiprocessing
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -45,3 +47,14 @@ def test_a_forked_child_still_gets_its_work_done():
     parallel_map(abs, range(9))
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(parallel_map, (abs, [-1, -2, -3])).get(30) == [1, 2, 3]
+
+
+def test_a_blas_that_is_imported_inside_the_work_is_limited_too():
+    script = """
+import sketchseek, threadpoolctl
+def work(_):
+    import scipy.linalg
+    return {pool["num_threads"] for pool in threadpoolctl.threadpool_info()}
+print(sketchseek.parallel_map(work, [0]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[{1}]"

@@ -4,6 +4,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import sklearn
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -163,3 +164,23 @@ def test_a_failed_write_leaves_the_earlier_model(recognizer, tmp_path, monkeypat
     with pytest.raises(ModelError, match="m: cannot be written: No space"):
         recognizer.save(tmp_path / "m")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_the_version_of_scikit_learn_is_recorded_and_named(doodles, tmp_path):
+    settings = {
+        "classifier": {"name": "sklearn.ensemble.RandomForestClassifier", "n_estimators": 1}
+    }
+    sketchseek.train("sketch-pixels", doodles, out=tmp_path / "m", settings=settings)
+
+    def age(manifest, parts):
+        assert manifest["scikit-learn"] == sklearn.__version__
+        manifest["scikit-learn"] = "0.9"
+        manifest["state"]["dict"]["classifier"]["dict"]["_sklearn_version"] = "0.9"
+
+    def spoil(manifest, parts):
+        parts.update({name: b"" for name in parts if name.endswith(".skops")})
+
+    with pytest.warns(UserWarning, match=r"fitted by scikit-learn 0\.9"):
+        Recognizer.load(rewritten(tmp_path / "m", tmp_path / "old", age))
+    with pytest.raises(ModelError, match=r"written with scikit-learn 0\.9"):
+        Recognizer.load(rewritten(tmp_path / "old", tmp_path / "unreadable", spoil))

@@ -3,10 +3,8 @@
 Commands import what they need when they run, so that ``--help`` is instant.
 """
 
-import atexit
-import gc
-import os
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -17,6 +15,7 @@ from sketchseek.cli.compare import compare
 from sketchseek.cli.index import index
 from sketchseek.cli.new_plugin import new_plugin
 from sketchseek.cli.plugins import plugins
+from sketchseek.cli.quick import quick_process
 from sketchseek.cli.recognize import recognize
 from sketchseek.cli.run import run
 from sketchseek.cli.search import search
@@ -28,21 +27,9 @@ from sketchseek.errors import SketchseekError
 
 class _Commands(click.Group):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        """Run as a process of its own.
-
-        A quick command would spend a third of its time on garbage: looking for it among the modules
-        as they load, and taking them apart at the end.
-        """
-        if args or kwargs or sys.argv[1:2] not in (["recognize"], ["search"]):
+        is_quick = not args and sys.argv[1:2] in (["recognize"], ["search"])
+        with quick_process() if is_quick and "--help" not in sys.argv else nullcontext():
             return super().__call__(*args, **kwargs)
-        gc.set_threshold(500_000)
-        statuses: list[Any] = []
-        atexit.register(_leave, statuses)  # as the first of its kind, it is called last
-        try:
-            return super().__call__()
-        except SystemExit as end:
-            statuses.append(end.code)
-            raise
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,13 +38,6 @@ class _Commands(click.Group):
             raise
         except (SketchseekError, OSError) as error:
             raise click.ClickException(str(error)) from error
-
-
-def _leave(statuses: list[Any]) -> None:
-    if statuses and isinstance(statuses[0], int):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(statuses[0])
 
 
 @click.group(

@@ -86,6 +86,18 @@ class Node:
         return self.holding({keys[0]: self.nested(keys[1:])}) if keys else self
 
 
+def portable(value: Any) -> Any:
+    """What YAML can hold of a value. An object becomes its description in angle brackets."""
+    if isinstance(value, Mapping):
+        return {portable(key): portable(own) for key, own in value.items()}
+    if isinstance(value, list | tuple):
+        return [portable(item) for item in value]
+    if getattr(value, "ndim", None) == 0:
+        return value.item()
+    is_plain = type(value) in (str, int, float, bool, type(None))
+    return value if is_plain else f"<{' '.join(repr(value).split()).strip('<>')}>"
+
+
 def is_estimator(value: Any) -> bool:
     return hasattr(value, "get_params") and not isinstance(value, type)
 

@@ -35,6 +35,10 @@ class Registry:
                     raise entry.error(f"this name is taken by {versions[0].place}")
                 versions.append(entry)
 
+    def define(self, section: str, name: str, entry: Node) -> None:
+        """Add an entry, as a last file would."""
+        self._versions[section].setdefault(name, []).append(entry)
+
     def names(self, section: str) -> list[str]:
         return list(self._versions[section])
 

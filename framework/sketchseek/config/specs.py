@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import attrs
 from sklearn.base import clone
@@ -53,6 +53,12 @@ class ComponentSpec:
         inner = {key: _unshared(value) for key, value in self.params.items() if "__" in key}
         return instance.set_params(**inner) if inner else instance
 
+    def reseeded(self, parameter: str, by: int) -> Self:
+        """With ``by`` added to a seed of that name, in the estimators that it holds as well."""
+        seeds = {k: v for k, v in self.params.items() if k.rpartition("__")[2] == parameter}
+        shifted = {k: (seed + by) % 2**32 for k, seed in seeds.items() if isinstance(seed, int)}
+        return attrs.evolve(self, params={**self.params, **shifted})
+
     def plain(self) -> dict[str, Any]:
         return {**({"name": self.name} if self.name else {}), **self.params}
 
@@ -102,6 +108,7 @@ def component_spec(slot: Slot, node: Node) -> ComponentSpec:
     name = given.pop("name").value if is_named or isinstance(node.value, cls) else None
     if isinstance(name, type):
         name = catalog().name_of(slot.holds, cls) if isinstance(slot.holds, str) else None
+        given = {k: v for k, v in given.items() if v.plain() is not defaults(cls).get(k, ...)}
     paths = cls.paths if issubclass(cls, Component) else Component.paths
     params = {
         key: str(value.path()) if key in paths and value.value is not None else value.plain()

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from sketchseek.config.nodes import Node
+from sketchseek.config.nodes import Node, portable
 from sketchseek.errors import ConfigError, InputError
 from sketchseek.readers.source import File
 
@@ -41,7 +41,7 @@ def read_setting(setting: str) -> tuple[str, Node]:
 
 
 def write_yaml(value: Any) -> str:
-    """YAML that :func:`read_yaml` reads back as ``value``."""
+    """YAML that :func:`read_yaml` reads back as ``value``. Other objects are only described."""
 
     class Dumper(yaml.SafeDumper):
         def ignore_aliases(self, data: Any) -> bool:
@@ -51,7 +51,11 @@ def write_yaml(value: Any) -> str:
             style = None if _scalar(text) is text else "'"
             return self.represent_scalar(self.DEFAULT_SCALAR_TAG, text, style)
 
+        def represent_object(self, value: Any) -> yaml.Node:
+            return self.represent_data(portable(value))
+
     Dumper.add_representer(str, Dumper.represent_text)
+    Dumper.add_multi_representer(object, Dumper.represent_object)
     return yaml.dump(
         value, Dumper=Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True
     )

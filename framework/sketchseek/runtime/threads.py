@@ -4,6 +4,7 @@ Work is cut up the same way for any number of threads, and BLAS, whose rounding 
 thread count, runs serially on each. So results do not depend on the number of threads.
 """
 
+import ctypes
 import os
 import threading
 from collections import deque
@@ -12,6 +13,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from importlib.machinery import PathFinder
+from pathlib import Path
 from typing import Any
 
 from sketchseek.errors import ConfigError
@@ -29,9 +32,12 @@ def _cores() -> int:
 
 @cache
 def _blas() -> Any:
-    import scipy.linalg  # noqa: F401  (it brings its own BLAS, which must be loaded to be found)
+    import scipy
     from threadpoolctl import ThreadpoolController
 
+    # SciPy's own BLAS must be loaded to be found, and importing scipy.linalg takes far longer.
+    spec = PathFinder.find_spec("cython_blas", [str(Path(scipy.__file__).with_name("linalg"))])
+    ctypes.CDLL(spec.origin if spec else None)
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -93,7 +99,7 @@ def parallel_map[Item, Result](
     A call from inside another runs serially, so components can nest freely.
     """
     work = list(items)
-    workers = min(thread_count(), len(work))
+    workers = min(thread_count(), len(work)) if len(work) > 1 else 1
     with blas_limits.at_most(1), progress(label, len(work)) as advance:
 
         def call(item: Item) -> Result:

@@ -2,13 +2,17 @@
 
 import io
 import math
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import sklearn
 
 from sketchseek.components.base import Component
 from sketchseek.errors import ModelError
+
+_VERSION = "_sklearn_version"
 
 # Beyond what skops trusts itself: the helpers that scikit-learn's estimators hold once fitted.
 TRUSTED_TYPES = (
@@ -39,15 +43,22 @@ def get_state(instance: Any) -> dict[str, Any]:
         return instance.get_state()
     parameters = instance.get_params()
     if any("__" in key for key in parameters):  # a Pipeline fits the very estimators that it holds
-        return dict(vars(instance))
-    return {key: value for key, value in vars(instance).items() if key not in parameters}
+        parameters = {}
+    state = {key: value for key, value in vars(instance).items() if key not in parameters}
+    return state | {_VERSION: sklearn.__version__}
 
 
 def set_state(instance: Any, state: Mapping[str, Any]) -> None:
     if isinstance(instance, Component):
         instance.set_state(state)
     else:
-        vars(instance).update(state)
+        vars(instance).update({key: value for key, value in state.items() if key != _VERSION})
+        if (written := state.get(_VERSION, sklearn.__version__)) != sklearn.__version__:
+            warnings.warn(
+                f"{type(instance).__name__} was fitted by scikit-learn {written}, and this is "
+                f"{sklearn.__version__}. If it fails, install that version or train again.",
+                stacklevel=1,
+            )
 
 
 def encode(value: Any, name: str, parts: dict[str, bytes | np.ndarray]) -> Any:
