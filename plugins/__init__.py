@@ -35,6 +35,11 @@ _COMPONENTS = {
         "masks": "parsers.masks:BinaryMasks",
         "text2semantic": "parsers.text2semantic:Text2Semantic",
     },
+    "encoder": {
+        "siglip": "networks.siglip:SigLIP",
+        "transformers": "deep.encoder:TransformersEncoder",
+    },
+    "detector": {"owlvit": "networks.owlvit:OwlViT"},
     "hasher": {
         "pls": "hashers.pls:DeflatedPLS",
         "pls-svd": "hashers.pls_svd:OneShotPLS",
@@ -43,6 +48,7 @@ _COMPONENTS = {
         "rr": "hashers.random_rotation:RandomRotation",
         "pq": "hashers.product:ProductCodes",
         "lsh": "hashers.lsh:RandomHyperplanes",
+        "frame": "hashers.frame:RandomFrame",
         "sklsh": "hashers.sklsh:ShiftInvariantKernelLSH",
         "sh": "hashers.spectral:SpectralHashing",
         "cca-itq": "hashers.cca_itq:LabelledITQ",
@@ -97,6 +103,8 @@ def sketchseek_components(register: Callable[[str, str, str], None]) -> None:
 def sketchseek_kinds(register: Callable[[str, list[str]], None]) -> None:
     register("clusterer", ["fit_predict"])
     register("projection", ["fit_transform"])
+    register("encoder", ["encode_image", "encode_texts", "fetch"])
+    register("detector", ["detect", "encode_texts", "fetch"])
 
 
 @sketchseek.hookimpl

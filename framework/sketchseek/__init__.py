@@ -110,6 +110,7 @@ lazy from sketchseek.results.records import Results as Results
 lazy from sketchseek.retrieval.regression import fit_kernel_ridge as fit_kernel_ridge
 lazy from sketchseek.retrieval.regression import fit_logistic as fit_logistic
 lazy from sketchseek.retrieval.retriever import Retriever as Retriever
+lazy from sketchseek.runtime.atomic import atomic_write as atomic_write
 lazy from sketchseek.runtime.compiled import kernel as kernel
 lazy from sketchseek.runtime.progress import progress as progress
 lazy from sketchseek.runtime.progress import say_once as say_once

@@ -1,0 +1,1 @@
+"""Pretrained networks that run through OpenVINO, straight from their safetensors files."""
