@@ -1,0 +1,127 @@
+"""A query in the user's own words, as the open grammar read it."""
+
+import re
+
+import attrs
+
+from sketchseek import Spatial
+
+from .lexicon import _PLURALS
+
+_SINGULARS = {plural: one for one, plural in _PLURALS.items()}
+_SAID = {
+    Spatial.LEFT_OF: "left of",
+    Spatial.ABOVE: "above",
+    Spatial.ON: "on",
+    Spatial.UNDER: "under",
+    Spatial.NEXT_TO: "next to",
+}
+# The first rule that fits is used.
+_ENDINGS = (
+    (r"(ss|us|is)$", r"\1"),
+    (r"\b(.|cook|mov|brown|zomb|hood|self|smooth|coll)ies$", r"\1ie"),
+    (r"ies$", "y"),
+    (r"(ss|x|ch|sh|\bbus|tomato|potato|mango|volcano|flamingo|hero)es$", r"\1"),
+    (r"s$", ""),
+)
+
+
+@attrs.frozen
+class Wanted:
+    """Something that a photo should show.
+
+    Attributes
+    ----------
+    phrases : tuple of str
+        Any one of them will do.
+    is_exact : bool
+        Whether there should be no more than ``count``.
+    place : str or None
+        "left", "right", "top", "bottom", "middle", or a corner such as "top left".
+    box : (x0, y0, x1, y1) or None
+        Where a layout puts it.
+    """
+
+    phrases: tuple[str, ...]
+    count: int = 1
+    is_exact: bool = False
+    place: str | None = None
+    box: tuple[float, ...] | None = None
+
+    @property
+    def name(self) -> str:
+        return " or ".join(re.sub(r"^an? ", "", phrase) for phrase in self.phrases)
+
+    def __str__(self) -> str:
+        count = f"{self.count}{'' if self.is_exact else ' or more'} × "
+        counted = count + self.name if self.is_exact or self.count > 1 else self.name
+        return f"{counted} ({self.place})" if self.place else counted
+
+
+@attrs.frozen
+class Link:
+    """``first`` and ``second`` are positions in ``Reading.things``."""
+
+    kind: Spatial
+    first: int
+    second: int
+
+
+@attrs.frozen
+class Reading:
+    """``text`` is for the whole photo: all that was typed, less what it denies.
+
+    Attributes
+    ----------
+    betweens : tuple of (middle, one side, other side)
+    details : int
+        How many of its words go beyond naming things and laying them out.
+    """
+
+    text: str
+    things: tuple[Wanted, ...] = ()
+    links: tuple[Link, ...] = ()
+    betweens: tuple[tuple[int, int, int], ...] = ()
+    excluded: tuple[Wanted, ...] = ()
+    details: int = 0
+
+    @property
+    def phrases(self) -> list[str]:
+        every = (phrase for wanted in self.things + self.excluded for phrase in wanted.phrases)
+        return list(dict.fromkeys(every))
+
+    def relations(self) -> list[str]:
+        """The links and then the betweens, in words."""
+        names = [thing.name for thing in self.things]
+        return [
+            *(f"{names[k.first]} {_SAID[k.kind]} {names[k.second]}" for k in self.links),
+            *(f"{names[m]} between {names[a]} and {names[b]}" for m, a, b in self.betweens),
+        ]
+
+    def __str__(self) -> str:
+        parts = [*map(str, self.things), *self.relations(), *(f"no {e}" for e in self.excluded)]
+        return "; ".join(parts) or self.text
+
+
+def with_article(phrase: str) -> str:
+    """The detector does better with one."""
+    if re.match(r"(an?|the|some) ", phrase):
+        return phrase
+    return f"{'an' if phrase[:1] in 'aeiou' else 'a'} {phrase}"
+
+
+def singular(words: list[str]) -> list[str]:
+    """A counted phrase for one of its kind: "men in hats" gives "man in hats"."""
+    ends = [at for at, word in enumerate(words) if at and word in ("in", "of", "wearing")]
+    head = words[: min(ends, default=len(words))]
+    for at, word in reversed(list(enumerate(head))):
+        if (one := _one(word)) != word:
+            return [*words[:at], one, *words[at + 1 :]]
+    return words
+
+
+def _one(noun: str) -> str:
+    if noun in _SINGULARS:
+        return _SINGULARS[noun]
+    rules = ((pattern, one) for pattern, one in _ENDINGS if re.search(pattern, noun))
+    return re.sub(*next(rules, ("$", "")), noun)
