@@ -242,7 +242,7 @@ experiments:
   siddiquie2014-fig4:
     description: Single-modal hashing of the true label maps, against GIST.
     dataset: siftflow
-    protocol: {search: codes}
+    protocol: {search: codes, objects: 21}
     pipelines: [truth-itq, truth-rr, truth-lsh, truth-sklsh, truth-sh, scene-gist]
     sweep:
       protocol.distance: [l2, spm]
@@ -276,7 +276,7 @@ experiments:
   siddiquie2014-fig6:
     description: Text queries by type, from 256-bit codes alone and by verification (the default).
     dataset: siftflow
-    protocol: {query: text}
+    protocol: {query: text, objects: 21}
     pipelines: [scene-paper, scene-printed]
     sweep:
       protocol.search: [codes, default]
@@ -313,6 +313,7 @@ experiments:
   beyond-scenes-photos:
     description: Image and layout queries, from 32 bytes alone and by the default search.
     dataset: siftflow
+    protocol: {objects: 21}
     pipelines:
       scene-best: {extends: scene-best}
       scene-best-pls: {extends: scene-best, hasher: {name: pls, components: 64}}
@@ -326,6 +327,7 @@ experiments:
   beyond-scenes-shortlist:
     description: The default search with only 100 photos re-ranked, as in a large collection.
     dataset: siftflow
+    protocol: {objects: 21}
     pipelines:
       scene-best: {extends: scene-best, search: {shortlist: 100}}
     sweep:

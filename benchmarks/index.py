@@ -17,9 +17,9 @@ import numpy as np
 
 import sketchseek
 from benchmarks.harness import THREADS, timed
+from sketchseek import Records
 from sketchseek.photo_index.folder import IndexFolder
 from sketchseek.photo_index.ledger import Ledger, Photo
-from sketchseek.retrieval.collection import Entries
 
 LAYOUT = {
     "regions": [
@@ -30,17 +30,16 @@ LAYOUT = {
 }
 
 
-def grow(folder: IndexFolder, real: Entries, count: int) -> None:
+def grow(folder: IndexFolder, real: Records, count: int) -> None:
     rng = np.random.default_rng(count)
     with closing(Ledger(folder.data)) as ledger:
         while (slots := ledger.state()[0]) < count:
-            rows = rng.integers(len(real.codes), size=min(count - slots, 100_000))
+            rows = rng.integers(len(real["codes"]), size=min(count - slots, 100_000))
             flips = np.bitwise_and.reduce(
-                rng.integers(256, size=(3, *real.codes[rows].shape), dtype="u1")
+                rng.integers(256, size=(3, *real["codes"][rows].shape), dtype="u1")
             )
-            folder.columns.append(
-                slots, Entries(real.codes[rows] ^ flips, real.records[rows], real.doubts[rows])
-            )
+            copies = {name: column[rows] for name, column in real.items()}
+            folder.files.append(slots, copies | {"codes": copies["codes"] ^ flips})
             numbers = range(slots, slots + len(rows))
             with ledger.transaction():
                 ledger.add(
@@ -83,7 +82,8 @@ def main() -> None:
         return
     source = IndexFolder.open(options.index)
     with closing(Ledger(source.data)) as ledger, tempfile.TemporaryDirectory() as scratch:
-        real, large = source.columns.read_block(ledger.state()[0], 0), Path(scratch, "index")
+        slots, large = ledger.state()[0], Path(scratch, "index")
+        real = source.files.read(slots, np.arange(slots))
         Path(scratch, "layout.json").write_text(json.dumps(LAYOUT))
         queries = {
             "text": "red car to the left of a yellow car",

@@ -12,7 +12,7 @@ import numpy as np
 
 import sketchseek
 from benchmarks.harness import copied
-from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
+from tests.searching import near_layouts
 
 
 def command(*arguments: object) -> str:
@@ -43,7 +43,7 @@ def main(work: Path) -> None:
         command(
             "index", work / "photos", "--index", work / "index", "--model", work / "scenes.model"
         )
-    near = GroundTruth(data, RetrievalProtocol()).relevant("l2", 20)
+    near = near_layouts(data, objects=21)
     named = np.array(
         [[scene.name in case.relevant for scene in data.database] for case in data.texts]
     )

@@ -6,8 +6,7 @@ import faiss
 import numpy as np
 
 from benchmarks.harness import compare, main, timed
-from sketchseek.codes.lookup import LookupIndex, byte_blocks
-from sketchseek.codes.planes import to_flags
+from sketchseek.codes.lookup import LookupDistance
 
 BYTES, LENGTH = 32, 128
 
@@ -21,7 +20,7 @@ def compare_at(count: int) -> None:
     codes = rng.integers(256, size=(count, BYTES), dtype=np.uint8)
     peer.add_sa_codes(codes)
     centres = faiss.vector_to_array(peer.pq.centroids).reshape(BYTES, 256, -1)
-    ours = LookupIndex(byte_blocks(codes), to_flags(np.ones(count, np.bool_)))
+    ours = LookupDistance.of(codes)
 
     def search(queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         return ours.search(((queries.reshape(-1, BYTES, 1, 4) - centres) ** 2).sum(axis=3), k)

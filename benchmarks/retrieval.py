@@ -30,9 +30,10 @@ def model() -> sketchseek.Retriever:
 @cache
 def views() -> list[Array]:
     """Centred image and layout vectors of the database photos, 1,200 × 13,125 each."""
-    layouts = [data().layout(scene, model().coded).compact() for scene in data().database]
-    seen = model().see_scenes(data().database), model().see_layouts(layouts)
-    return [one.vectors - one.vectors.mean(axis=0) for one in seen]
+    own, items = model().representation, sketchseek.ItemSet.of_scenes(data())
+    photos = items.subset(items.splits == "database")
+    each = [own.vectors(model().encode(photos, view)) for view in ("image", "layout")]
+    return [vectors - vectors.mean(axis=0) for vectors in each]
 
 
 def pls() -> None:
@@ -67,7 +68,7 @@ def itq() -> None:
 
 def segmentation() -> None:
     """The peer has the settings of scikit-image's trainable segmentation, with deeper trees."""
-    names, rng = model().coded, np.random.default_rng(0)
+    names, rng = model().representation.coded_, np.random.default_rng(0)
 
     def features(photo: Array) -> Array:
         found = multiscale_basic_features(
@@ -110,7 +111,9 @@ def segmentation() -> None:
 def text() -> None:
     texts, converter = [case.text for case in data().texts], model().steps["text"]
     with sketchseek.threads(1):
-        ours = timed(lambda: [converter.convert(model().parse(one)) for one in texts])
+        ours = timed(
+            lambda: [converter.convert(model().representation.parse(one)) for one in texts]
+        )
     compare("One text to 25 layouts, one thread", ours, {}, items=len(texts))
 
 

@@ -40,6 +40,10 @@ _COMPONENTS = {
         "transformers": "deep.encoder:TransformersEncoder",
     },
     "detector": {"owlvit": "networks.owlvit:OwlViT"},
+    "representation": {
+        "features": "representations.features:Features",
+        "semantic": "representations.semantic.representation:SemanticVectors",
+    },
     "hasher": {
         "pls": "hashers.pls:DeflatedPLS",
         "pls-svd": "hashers.pls_svd:OneShotPLS",
@@ -55,6 +59,14 @@ _COMPONENTS = {
         "sdh": "hashers.sdh:SupervisedDiscreteHashing",
     },
     "reranker": {"verification": "rerankers.verification:Verification"},
+    "relevance": {
+        "layout": "relevance.layout:LayoutDistance",
+        "judged": "relevance.judged:GivenJudgements",
+        "same-class": "relevance.labels:SameClass",
+        "shared-label": "relevance.labels:SharedLabel",
+        "paired": "relevance.paired:PairedItem",
+        "nearest": "relevance.nearest:NearestNeighbours",
+    },
     "metric": {
         "accuracy": "metrics.accuracy:Accuracy",
         "class-accuracy": "metrics.class_accuracy:ClassAccuracy",

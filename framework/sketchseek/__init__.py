@@ -5,6 +5,10 @@ These are the public names, each loaded when it is first used. Other modules may
 
 from sketchseek.runtime import loaded as _loaded  # noqa: F401  (it must see what is loaded later)
 lazy from sketchseek.analysis.study import Analysis as Analysis
+lazy from sketchseek.codes.collection import Collection as Collection
+lazy from sketchseek.codes.collection import Records as Records
+lazy from sketchseek.codes.columns import Column as Column
+lazy from sketchseek.codes.distance import Distance as Distance
 lazy from sketchseek.codes.hamming import HammingIndex as HammingIndex
 lazy from sketchseek.components.base import Component as Component
 lazy from sketchseek.components.base import component as component
@@ -12,6 +16,12 @@ lazy from sketchseek.components.evaluation import Dataset as Dataset
 lazy from sketchseek.components.evaluation import Metric as Metric
 lazy from sketchseek.components.extras import require_extra as require_extra
 lazy from sketchseek.components.factory import create as create
+lazy from sketchseek.components.hashing import Hasher as Hasher
+lazy from sketchseek.components.layouts import MAX_RECORD_BYTES as MAX_RECORD_BYTES
+lazy from sketchseek.components.layouts import Converter as Converter
+lazy from sketchseek.components.layouts import ImageConverter as ImageConverter
+lazy from sketchseek.components.layouts import Reranker as Reranker
+lazy from sketchseek.components.layouts import TextConverter as TextConverter
 lazy from sketchseek.components.listing import ComponentInfo as ComponentInfo
 lazy from sketchseek.components.listing import plugin_problems as plugin_problems
 lazy from sketchseek.components.listing import plugins as plugins
@@ -26,29 +36,28 @@ lazy from sketchseek.components.recognition import Classifier as Classifier
 lazy from sketchseek.components.recognition import Featurizer as Featurizer
 lazy from sketchseek.components.recognition import Quantizer as Quantizer
 lazy from sketchseek.components.recognition import Transform as Transform
-lazy from sketchseek.components.retrieval import Converter as Converter
-lazy from sketchseek.components.retrieval import Explanation as Explanation
-lazy from sketchseek.components.retrieval import Hasher as Hasher
-lazy from sketchseek.components.retrieval import ImageConverter as ImageConverter
-lazy from sketchseek.components.retrieval import Match as Match
-lazy from sketchseek.components.retrieval import Reranker as Reranker
-lazy from sketchseek.components.retrieval import TextConverter as TextConverter
+lazy from sketchseek.components.relevance import Relevance as Relevance
+lazy from sketchseek.components.relevance import RetrievalTest as RetrievalTest
+lazy from sketchseek.components.representation import Phase as Phase
+lazy from sketchseek.components.representation import Representation as Representation
+lazy from sketchseek.components.representation import Search as Search
 lazy from sketchseek.config.registry import registry_names as registry_names
 lazy from sketchseek.data.arrays import Array as Array
 lazy from sketchseek.data.items import ItemSet as ItemSet
 lazy from sketchseek.data.items import Judgement as Judgement
 lazy from sketchseek.data.layout import LAYOUT_SIZE as LAYOUT_SIZE
 lazy from sketchseek.data.layout import Layout as Layout
+lazy from sketchseek.data.layout import Region as Region
 lazy from sketchseek.data.layout import box_coverage as box_coverage
 lazy from sketchseek.data.layout import coverage as coverage
 lazy from sketchseek.data.layout import paint as paint
+lazy from sketchseek.data.queries import Explanation as Explanation
+lazy from sketchseek.data.queries import Hit as Hit
+lazy from sketchseek.data.queries import Match as Match
+lazy from sketchseek.data.queries import Query as Query
+lazy from sketchseek.data.queries import Request as Request
 lazy from sketchseek.data.rankings import Rankings as Rankings
 lazy from sketchseek.data.rankings import Truth as Truth
-lazy from sketchseek.data.regions import PRESENT_AREA as PRESENT_AREA
-lazy from sketchseek.data.regions import Regions as Regions
-lazy from sketchseek.data.regions import find_regions as find_regions
-lazy from sketchseek.data.relations import Spatial as Spatial
-lazy from sketchseek.data.relations import relation_margin as relation_margin
 lazy from sketchseek.data.scenes import VOID as VOID
 lazy from sketchseek.data.scenes import Examples as Examples
 lazy from sketchseek.data.scenes import LabelMap as LabelMap
@@ -59,6 +68,8 @@ lazy from sketchseek.data.sketch import Sketch as Sketch
 lazy from sketchseek.data.sketch_set import SketchSet as SketchSet
 lazy from sketchseek.data.text_query import MAX_THINGS as MAX_THINGS
 lazy from sketchseek.data.text_query import Relation as Relation
+lazy from sketchseek.data.text_query import Spatial as Spatial
+lazy from sketchseek.data.text_query import Substitution as Substitution
 lazy from sketchseek.data.text_query import TextQuery as TextQuery
 lazy from sketchseek.data.text_query import Thing as Thing
 lazy from sketchseek.data.vocabulary import Vocabulary as Vocabulary
@@ -79,7 +90,6 @@ lazy from sketchseek.experiments.runner import Work as Work
 lazy from sketchseek.hooks import hookimpl as hookimpl
 lazy from sketchseek.photo_index.contact_sheet import write_contact_sheet as write_contact_sheet
 lazy from sketchseek.photo_index.searching import Answer as Answer
-lazy from sketchseek.photo_index.searching import Hit as Hit
 lazy from sketchseek.photo_index.searching import PhotoIndex as PhotoIndex
 lazy from sketchseek.photo_index.updating import IndexSummary as IndexSummary
 lazy from sketchseek.readers.download import download as download
@@ -100,6 +110,7 @@ lazy from sketchseek.readers.sketches import sketch_files as sketch_files
 lazy from sketchseek.readers.source import File as File
 lazy from sketchseek.readers.source import Source as Source
 lazy from sketchseek.recognition.canvas import Canvas as Canvas
+lazy from sketchseek.recognition.encoder import Encoder as Encoder
 lazy from sketchseek.recognition.recognizer import Prediction as Prediction
 lazy from sketchseek.recognition.recognizer import Recognition as Recognition
 lazy from sketchseek.recognition.recognizer import Recognizer as Recognizer
@@ -107,8 +118,6 @@ lazy from sketchseek.results.comparisons import Comparison as Comparison
 lazy from sketchseek.results.measurements import Measurement as Measurement
 lazy from sketchseek.results.measurements import PartResults as PartResults
 lazy from sketchseek.results.records import Results as Results
-lazy from sketchseek.retrieval.regression import fit_kernel_ridge as fit_kernel_ridge
-lazy from sketchseek.retrieval.regression import fit_logistic as fit_logistic
 lazy from sketchseek.retrieval.retriever import Retriever as Retriever
 lazy from sketchseek.runtime.atomic import atomic_write as atomic_write
 lazy from sketchseek.runtime.compiled import kernel as kernel
@@ -122,14 +131,14 @@ lazy from sketchseek.runtime.threads import threads as threads
 lazy from sketchseek.scaffold.writer import new_plugin as new_plugin
 lazy from sketchseek.stages.cache import StageCache as StageCache
 lazy from sketchseek.web.serving import serve as serve
-lazy from sketchseek.workflows import analyze as analyze
-lazy from sketchseek.workflows import compare as compare
-lazy from sketchseek.workflows import dry_run as dry_run
-lazy from sketchseek.workflows import index as index
-lazy from sketchseek.workflows import recognize as recognize
-lazy from sketchseek.workflows import run as run
-lazy from sketchseek.workflows import search as search
-lazy from sketchseek.workflows import teach as teach
-lazy from sketchseek.workflows import train as train
+lazy from sketchseek.workflows.analysis import analyze as analyze
+lazy from sketchseek.workflows.experiments import compare as compare
+lazy from sketchseek.workflows.experiments import dry_run as dry_run
+lazy from sketchseek.workflows.experiments import run as run
+lazy from sketchseek.workflows.indexing import index as index
+lazy from sketchseek.workflows.recognition import recognize as recognize
+lazy from sketchseek.workflows.searching import search as search
+lazy from sketchseek.workflows.training import teach as teach
+lazy from sketchseek.workflows.training import train as train
 
 __all__ = sorted(name for name in globals() if not name.startswith("_"))

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from sketchseek import PRESENT_AREA, Array, batches
+from sketchseek import Array, batches
 
+from ..layouts.regions import PRESENT_AREA
 from .network import Place, as_array, inference, one_thread
 
 #: A patch is labelled in this many cells each way.

@@ -121,8 +121,8 @@ class ProductCodes(Hasher):
 
     def _biases(self, vectors: Array, scores: Array) -> Array:
         left_out = np.sum((vectors - self.mean_) ** 2, axis=1) - np.sum(scores**2, axis=1)
-        doubt = np.maximum(vectors * (1 - vectors), 0).sum(axis=1)
-        return np.asarray(left_out + self.caution * doubt)
+        variance = np.maximum(vectors * (1 - vectors), 0).sum(axis=1)
+        return np.asarray(left_out + self.caution * variance)
 
 
 def _groups(variances: Array, count: int) -> Array:

@@ -8,7 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
-from sketchseek import PRESENT_AREA, Array, Layout, find_regions, kernel, parallel_map
+from sketchseek import Array, Layout, kernel, parallel_map
+
+from ..layouts.regions import PRESENT_AREA, find_regions
 
 _BINS = 15
 _BANDWIDTH = 0.08

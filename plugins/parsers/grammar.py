@@ -1,5 +1,6 @@
 """Parse a text query. docs/search.md gives the grammar."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -10,6 +11,7 @@ from sketchseek import (
     InputError,
     Relation,
     Spatial,
+    Substitution,
     TextQuery,
     Thing,
     Vocabulary,
@@ -31,6 +33,8 @@ _RELATIONS = {
     "next to": (Spatial.NEXT_TO, False),
 }
 _LINKS = (*_RELATIONS, "in", "between")
+# Search engines take a mark at the start of a word for "not".
+_EXCLUDED = re.compile(r"""(?<![\w!])[-−\u2010-\u2013\uff0d!\uff01~¬]+["“'(]?[^\W\d]\w*""")
 _NOUNS = ("object", "objects", "either")
 
 
@@ -38,18 +42,21 @@ _NOUNS = ("object", "objects", "either")
 class _Token:
     role: str
     meaning: str
+    substitution: Substitution | None
     text: str
 
     def is_a(self, *meanings: str) -> bool:
         return self.role == "grammar" and self.meaning in meanings
 
 
-_END = _Token("end", "", "")
+_END = _Token("end", "", None, "")
 
 
 def parse(text: str, vocabulary: Vocabulary) -> TextQuery:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+    if excluded := _EXCLUDED.search(text):
+        raise InputError(f"{excluded[0]!r} is not supported: list what a photo must hold")
     tokens = _tokens(text, vocabulary)
     return _Parser([token for token in tokens if not token.is_a("", "pose")]).query()
 
@@ -67,7 +74,7 @@ def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
                 raise InputError(f"{token.text!r} is not supported: list what a photo must hold")
             yield token
         elif phrase[0].isdecimal():
-            yield _Token("grammar", str(int(phrase[0])), phrase[0])
+            yield _Token("grammar", str(int(phrase[0])), None, phrase[0])
         else:
             strangers.append(phrase[0])
         start += len(phrase)
@@ -75,7 +82,7 @@ def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
         run_together = {("".join(phrase),) for phrase in known if len(phrase) > 1}
         usable = [
             " ".join(phrase)
-            for phrase, (role, meaning) in known.items()
+            for phrase, (role, meaning, _) in known.items()
             if role != "objects" and meaning and phrase not in run_together
         ]
         advice = [
@@ -92,6 +99,7 @@ class _Parser:
     def __init__(self, tokens: list[_Token]) -> None:
         self.tokens, self.position = tokens, 0
         self.things: list[Thing] = []
+        self.substitutions: list[Substitution | None] = []  # one for each thing
         self.relations: list[Relation] = []
         self.betweens: list[tuple[int, int, int]] = []
 
@@ -105,7 +113,10 @@ class _Parser:
             self._skip("is")
             if self._peek() is _END and joined <= {","} and not relative:
                 return TextQuery(
-                    tuple(self.things), tuple(dict.fromkeys(self.relations)), tuple(self.betweens)
+                    tuple(self.things),
+                    tuple(dict.fromkeys(self.relations)),
+                    tuple(self.betweens),
+                    tuple(dict.fromkeys(filter(None, self.substitutions))),
                 )
             if self._peek().is_a(*_LINKS):
                 subject = subject if "and" in joined else latest
@@ -149,6 +160,7 @@ class _Parser:
             for index, known in enumerate(self.things)
             if known.object == thing.object
             and set(thing.attributes) <= set(known.attributes)
+            and noun.substitution in (None, self.substitutions[index])
             and index not in (besides or ())
         ]
         if "the" in articles and len(earlier) >= (count or 1):
@@ -157,6 +169,7 @@ class _Parser:
         if len(self.things) + count > MAX_THINGS:
             raise InputError(f"the query names more than the limit of {MAX_THINGS} objects")
         self.things += [thing] * count
+        self.substitutions += [noun.substitution] * count
         return list(range(len(self.things) - count, len(self.things)))
 
     def _count(self) -> int | None:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from sketchseek import Vocabulary
+from sketchseek import Substitution, Vocabulary
 
 Words = tuple[str, ...]
 
@@ -51,27 +53,37 @@ _GRAMMAR = {
 
 # Words that mean the same. A model's own names always come first.
 _SYNONYMS = (
-    "person|human", "car|automobile|auto", "sea|ocean", "sand|beach", "road|street|highway",
-    "sidewalk|pavement|footpath", "mountain|hill", "plant|bush|shrub", "rock|stone|boulder",
-    "river|stream|creek", "field|meadow", "grass|lawn", "fence|railing",
-    "sign|signpost|road sign|traffic sign|street sign",
-    "streetlight|street light|street lamp|lamppost|lamp post",
+    "person|human|someone|somebody", "car|automobile|auto", "sea|ocean", "road|street",
+    "sidewalk|pavement", "rock|stone", "sign|signpost", "road sign|traffic sign|street sign",
+    "streetlight|street light|street lamp|lamppost|lamp post", "bush|shrub", "stream|creek",
     "traffic light|traffic signal|stop light", "crosswalk|zebra crossing|pedestrian crossing",
-    "staircase|stairs|stairway|steps", "boat|ship", "aeroplane|airplane|plane|aircraft",
+    "staircase|stairs|stairway|steps", "aeroplane|airplane|plane|aircraft", "bear|bear animal",
     "bicycle|bike", "motorbike|motorcycle", "truck|lorry", "fire hydrant|hydrant", "sofa|couch",
-    "tv|television|tv monitor|telly", "dining table|table", "potted plant|pot plant|house plant",
-    "cell phone|phone|mobile phone|mobile|smartphone|telephone", "refrigerator|fridge",
+    "tv|television|tv monitor|telly", "potted plant|pot plant|house plant", "cat|kitty",
+    "cell phone|mobile phone|mobile", "phone|telephone", "refrigerator|fridge",
     "remote|remote control", "hair drier|hair dryer", "microwave|microwave oven", "oven|stove",
-    "sports ball|ball", "baseball glove|glove|mitt", "tennis racket|racket|racquet|tennis racquet",
+    "sports ball|ball", "tennis racket|tennis racquet", "racket|racquet", "mouse|computer mouse",
     "teddy bear|teddy", "handbag|purse", "backpack|rucksack", "suitcase|luggage", "tie|necktie",
     "donut|doughnut", "cow|cattle", "grey|gray", "purple|violet", "striped|stripy|stripey",
-    "spotted|spotty|dotted",
+    "spotted|spotty|dotted", "keyboard|computer keyboard", "flower|flower with stem",
 )  # fmt: skip
+# Words that are close enough to stand in for each other, and do not mean the same.
+_RELATED = (
+    "sand|beach", "road|street|highway", "sidewalk|pavement|footpath", "mountain|hill",
+    "plant|bush|shrub", "rock|stone|boulder", "river|stream|creek", "field|meadow", "grass|lawn",
+    "fence|railing", "sign|signpost|road sign|traffic sign|street sign", "boat|ship",
+    "dining table|table", "cell phone|phone|mobile phone|mobile|smartphone|telephone",
+    "baseball glove|glove|mitt", "tennis racket|racket|racquet|tennis racquet",
+)  # fmt: skip
+# Words that are true of any object which stands in for them: every car is a vehicle.
+_GENERAL = (
+    "vehicle|plant|building|water|sign|signpost|computer|screen|bag|table|phone|telephone|glove"
+    "|racket|racquet|rock|stone|road|boat|grass|field"
+)
 # Words that find an object which is not quite what they name, mostly narrower ones such as the
 # categories of sketches. The first object that a model has takes the word.
 _KINDS = {
-    "person": "man|woman|pedestrian|child|kid|boy|girl|baby|lady|guy|adult|someone|somebody"
-    "|santa claus",
+    "person": "man|woman|pedestrian|child|kid|boy|girl|baby|lady|guy|adult|santa claus",
     "truck": "pickup truck|pickup|fire truck|fire engine",
     "car": "vehicle|race car|sports car|police car|suv|sedan|van|pickup truck|taxi",
     "bus": "school bus",
@@ -79,7 +91,6 @@ _KINDS = {
     "aeroplane": "jet",
     "boat": "sailboat|speed boat|canoe|kayak|yacht",
     "tree": "palm tree",
-    "flower": "flower with stem",
     "plant": "potted plant|cactus|flower with stem",
     "potted plant": "plant|cactus",
     "building": "house|skyscraper|church|castle|barn|windmill",
@@ -89,18 +100,16 @@ _KINDS = {
     "sign": "stop sign",
     "stop sign": "sign",
     "bird": "pigeon|seagull|parrot|owl|duck|swan|goose|penguin|rooster",
-    "cat": "kitten|kitty",
+    "cat": "kitten",
     "dog": "puppy",
     "horse": "pony",
     "sheep": "lamb",
     "cow": "calf|bull",
-    "bear": "bear animal|panda|polar bear",
+    "bear": "panda|polar bear",
     "chair": "armchair",
     "dining table": "desk|kitchen table|coffee table",
     "tv": "computer monitor|monitor|screen",
     "laptop": "computer",
-    "mouse": "computer mouse",
-    "keyboard": "computer keyboard",
     "clock": "alarm clock",
     "cup": "mug|beer mug|teacup|coffee cup|coffee mug|cup of coffee|cup of tea",
     "wine glass": "glass of wine",
@@ -124,42 +133,59 @@ def words_of(text: str) -> Words:
     return tuple(re.findall(_WORD, re.sub(r"[.!?]\s+(?=\w)", ",", folded)))
 
 
+class Entry(NamedTuple):
+    """``role`` is "object", "objects", "attribute", "either" or "grammar"."""
+
+    role: str
+    meaning: str
+    substitution: Substitution | None = None
+
+
 @lru_cache(8)
-def lexicon(vocabulary: Vocabulary) -> dict[Words, tuple[str, str]]:
-    """Each known phrase with its role (object, objects, attribute or grammar) and meaning."""
+def lexicon(vocabulary: Vocabulary) -> dict[Words, Entry]:
     entries = {
-        words: ("grammar", meaning)
+        words: Entry("grammar", meaning)
         for meaning, phrases in _GRAMMAR.items()
         for words in _phrases(phrases)
     }
-    entries |= {(word,): ("grammar", str(count)) for count, word in enumerate(NUMBERS, 1)}
-    own = {words_of(name): ("attribute", name) for name in vocabulary.attributes}
+    entries |= {(word,): Entry("grammar", str(count)) for count, word in enumerate(NUMBERS, 1)}
+    own = {words_of(name): Entry("attribute", name) for name in vocabulary.attributes}
     for name in vocabulary.objects:
         # An orange can be orange, so the grammar decides by what follows.
         is_both = name in vocabulary.attributes
-        own[words_of(name)] = ("either" if is_both else "object", name)
-    same = {
-        words: meanings[0]
-        for group in map(_phrases, _SYNONYMS)
-        if (meanings := [own[words] for words in group if words in own])
-        for words in group
-    }
-    same |= own
+        own[words_of(name)] = Entry("either" if is_both else "object", name)
+    same = _spread(_SYNONYMS, own) | own
+    related = _spread(_RELATED, same) | same
     kinds = {
-        words: same[words_of(name)]
+        words: related[words_of(name)]
         for name, phrases in reversed(_KINDS.items())
-        if words_of(name) in same
+        if words_of(name) in related
         for words in _phrases(phrases)
     }
-    named = {words: meaning for words, meaning in (kinds | same).items() if words}
+    stand_ins = {
+        words: Entry(role, name, Substitution(" ".join(words), name, words in _phrases(_GENERAL)))
+        for words, (role, name, _) in (kinds | related).items()
+    }
+    named = {words: entry for words, entry in (stand_ins | same).items() if words}
     # People write "wineglass" and "wine glass" alike.
-    names = {("".join(words),): meaning for words, meaning in named.items()} | named
-    for (*first, last), (role, name) in names.items():
-        if role != "attribute":
-            entries |= {(*first, plural): ("objects", name) for plural in _plurals(last)}
+    names = {("".join(words),): entry for words, entry in named.items()} | named
+    # A stand-in comes first, so that its plural never hides that of a true name.
+    for (*first, last), entry in sorted(names.items(), key=lambda pair: not pair[1].substitution):
+        if entry.role != "attribute":
+            entries |= {(*first, many): entry._replace(role="objects") for many in _plurals(last)}
             if last.endswith("s") and not last.endswith(("ss", "us")):
-                entries.setdefault((*first, last[:-1]), ("object", name))
+                entries.setdefault((*first, last[:-1]), entry._replace(role="object"))
     return entries | names
+
+
+def _spread(groups: Sequence[str], known: Mapping[Words, Entry]) -> dict[Words, Entry]:
+    """Every phrase of a group means what the group's first known phrase does."""
+    return {
+        words: meanings[0]
+        for group in map(_phrases, groups)
+        if (meanings := [known[words] for words in group if words in known])
+        for words in group
+    }
 
 
 def _phrases(alternatives: str) -> list[Words]:

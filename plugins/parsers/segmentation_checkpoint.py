@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
-import attrs
 import numpy as np
 
 from sketchseek import (
@@ -69,7 +68,7 @@ class SegmentationCheckpoint(Pretrained, ImageConverter):
         return [coloured_layout(Layout(self.vocabulary_, masks), query)]
 
     def get_state(self) -> dict[str, Any]:
-        return super().get_state() | {"vocabulary_": attrs.asdict(self.vocabulary_)}
+        return super().get_state() | {"vocabulary_": self.vocabulary_.plain()}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state({**state, "vocabulary_": Vocabulary(**state["vocabulary_"])})

@@ -25,10 +25,10 @@ from sketchseek import (
     component,
     kernel,
     paint,
-    relation_margin,
     unknown,
 )
 
+from ..layouts.relations import gap_for, relation_margin
 from .box_priors import BoxPriors
 from .grammar import parse
 from .n_best import FORBIDDEN, n_best
@@ -64,7 +64,7 @@ class Text2Semantic(TextConverter):
     def fit(self, examples: Examples) -> Self:
         self.check_params()
         self.vocabulary_ = examples.vocabulary
-        layouts = [*examples.layouts, *examples.imagined]
+        layouts = [*examples.layouts, *examples.synthetic]
         self.priors_ = BoxPriors.fit(layouts, self.candidates, self.random_state)
         return self
 
@@ -99,7 +99,9 @@ class Text2Semantic(TextConverter):
             places = priors.places[objects]
             near = np.array([_overlaps(own, own)[0] > self.overlap for own in places])
             streams = [
-                n_best(priors.unary[objects], _pairwise(priors, objects, reading, query.gap), near)
+                n_best(
+                    priors.unary[objects], _pairwise(priors, objects, reading, gap_for(query)), near
+                )
                 for reading in query.readings()[:_MAX_READINGS]
             ]
             best = islice(merge(*streams, key=lambda found: -found[0]), count or self.layouts)
@@ -118,7 +120,7 @@ class Text2Semantic(TextConverter):
         return BoxPriors(np.tile(places, (count, 1, 1)), np.tile(unary, (count, 1)), flat)
 
     def get_state(self) -> dict[str, Any]:
-        return {"vocabulary": attrs.asdict(self.vocabulary_), "priors": attrs.asdict(self.priors_)}
+        return {"vocabulary": self.vocabulary_.plain(), "priors": attrs.asdict(self.priors_)}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self.vocabulary_ = Vocabulary(**state["vocabulary"])

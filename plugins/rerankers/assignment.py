@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from sketchseek import Array, kernel, relation_margin
+from sketchseek import Array, kernel
+
+from ..layouts.relations import relation_margin
 
 #: What a thing scores where no region is left for it.
 ABSENT = 1e-3

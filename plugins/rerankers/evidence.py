@@ -7,15 +7,10 @@ import attrs
 import numpy as np
 from scipy.special import expit
 
-from sketchseek import (
-    PRESENT_AREA,
-    Array,
-    Layout,
-    Regions,
-    find_regions,
-    fit_logistic,
-    parallel_map,
-)
+from sketchseek import Array, Layout, parallel_map
+
+from ..layouts.regions import PRESENT_AREA, Regions, find_regions
+from ..regression import fit_logistic
 
 # Below this probability an object gets no region at all.
 _FAINTEST = 0.004
@@ -68,13 +63,13 @@ class Evidence:
     def weigh(self, layout: Layout) -> tuple[Regions, Array, Array]:
         """Regions, most telling first; their confidences; and the probability of each object."""
         regions, overall = _proposals(layout)
-        holdings = _logistic(self.presence, overall)
+        presences = _logistic(self.presence, overall)
         real = _logistic(self.realness[regions.objects], _features(regions.peaks, regions.areas))
-        best = np.full(len(holdings), 1e-12)
+        best = np.full(len(presences), 1e-12)
         np.maximum.at(best, regions.objects, real)
         # An object's best region carries the whole belief that the photo holds it.
         standing = real / best[regions.objects]
-        confidences = holdings[regions.objects] * standing
+        confidences = presences[regions.objects] * standing
         priorities = confidences * np.where(standing == 1, 8, 1)
         if layout.instances is not None:  # a detector's own things replace the blobs that they make
             detected = _detected(layout.instances)
@@ -82,10 +77,10 @@ class Evidence:
             regions = Regions.joined(regions.subset(rest), detected)
             confidences = np.concatenate([confidences[rest], detected.peaks])
             priorities = np.concatenate([priorities[rest], 8 * detected.peaks])
-            holdings[detected.objects] = 0
-            np.maximum.at(holdings, detected.objects, detected.peaks)
+            presences[detected.objects] = 0
+            np.maximum.at(presences, detected.objects, detected.peaks)
         order = np.argsort(-priorities, kind="stable")
-        return regions.subset(order), confidences[order], holdings
+        return regions.subset(order), confidences[order], presences
 
 
 def _detected(instances: Array) -> Regions:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from sketchseek import Array, Regions, coverage, kernel
+from sketchseek import Array, coverage, kernel
+
+from ..layouts.regions import Regions
 
 MAP_SIDE, MAPS, REGIONS, ATTRIBUTES = 10, 12, 26, 3
 

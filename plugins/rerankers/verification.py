@@ -7,7 +7,6 @@ import attrs
 import numpy as np
 
 from sketchseek import (
-    PRESENT_AREA,
     Array,
     Examples,
     Explanation,
@@ -20,10 +19,10 @@ from sketchseek import (
     Thing,
     Vocabulary,
     component,
-    find_regions,
-    relation_margin,
 )
 
+from ..layouts.regions import PRESENT_AREA, find_regions
+from ..layouts.relations import gap_for, relation_margin
 from .assignment import ABSENT, assign
 from .evidence import Evidence
 from .record import MAP_SIDE, REGIONS, coarse, compare_maps, confidences_of, pack, shares_of, unpack
@@ -61,8 +60,8 @@ class Verification(Reranker):
         return self
 
     def describe(self, layout: Layout) -> tuple[Array, Array]:
-        regions, confidences, holdings = self.evidence_.weigh(layout)
-        return pack(regions, confidences, layout.masks[: self.mapped_]), holdings
+        regions, confidences, presences = self.evidence_.weigh(layout)
+        return pack(regions, confidences, layout.masks[: self.mapped_]), presences
 
     def score(self, query: TextQuery | Layout, records: Array) -> Array:
         photos = unpack(records)
@@ -148,7 +147,7 @@ class Verification(Reranker):
             for reading in query.readings()[:_MAX_READINGS]
         )
         scores, chosen = map(
-            np.array, zip(*(assign(fits, places, t, query.gap) for t in tables), strict=True)
+            np.array, zip(*(assign(fits, places, t, gap_for(query)) for t in tables), strict=True)
         )
         return scores.max(axis=0), chosen[scores.argmax(axis=0), np.arange(len(regions))]
 
@@ -170,7 +169,7 @@ class Verification(Reranker):
 
     def get_state(self) -> dict[str, Any]:
         return {
-            "vocabulary": attrs.asdict(self.vocabulary_),
+            "vocabulary": self.vocabulary_.plain(),
             "mapped": self.mapped_,
             "evidence": attrs.asdict(self.evidence_),
         }
@@ -182,7 +181,7 @@ class Verification(Reranker):
 
 def _broken_relations(query: TextQuery, places: Array, found: Array) -> list[list[str]]:
     """For each photo, the relations that fail between its found things, read most kindly."""
-    readings, gap = query.readings(), query.gap
+    readings, gap = query.readings(), gap_for(query)
 
     def broken(reading: Sequence[Relation], photo: int) -> list[str]:
         return [

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import sketchseek
 from sketchseek import HammingIndex, InputError, threads
-from sketchseek.codes.planes import BLOCK, empty_blocks, from_block, to_block
+from sketchseek.codes.planes import BLOCK
 
 
 def random_codes(rng, count, width, density=0.5):
@@ -60,14 +61,15 @@ def test_codes_that_only_get_nearer_and_strided_arrays():
     assert_exact(np.asfortranarray(codes), codes[::-999], 30)
 
 
-def test_planes_hold_every_bit():
-    codes, [block] = random_codes(np.random.default_rng(0), 999, 5), empty_blocks(1, 40)
-    to_block(codes, block)
-    np.testing.assert_array_equal(from_block(block, 40)[:999], codes)
-    ids = np.array([998, 0, 64])
-    np.testing.assert_array_equal(
-        HammingIndex(codes).unpacked(ids), np.unpackbits(codes[ids], axis=1)
+@pytest.mark.parametrize("order", ["rows", "bytes", "bits"])
+def test_a_column_holds_every_bit(order):
+    codes, column = (
+        random_codes(np.random.default_rng(0), BLOCK + 999, 5),
+        sketchseek.Column(5, order),
     )
+    stored, ids = column.pack(codes), np.random.default_rng(0).permutation(len(codes))
+    assert (stored.shape, stored.dtype) == (column.shape(len(codes)), column.dtype)
+    np.testing.assert_array_equal(column.rows(stored, ids), codes[ids])
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 import sketchseek
 from sketchseek.photo_index.folder import IndexFolder
 from sketchseek.photo_index.ledger import Ledger
@@ -24,7 +26,7 @@ import resource, sys, numpy, sketchseek
 from sketchseek.photo_index import updating
 updating._PHOTOS_A_THREAD = 4
 photos, index, model, limit = sys.argv[1:]
-sketchseek.Retriever.load(model).see([numpy.zeros((9, 9, 3), "u1")])
+sketchseek.Retriever.load(model).entries([numpy.zeros((9, 9, 3), "u1")])
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(limit), -1))
 print(flush=True)
 sketchseek.index(photos, index=index, model=model)
@@ -47,16 +49,8 @@ def committed(index):
     with ledger.transaction():
         slots, photos = ledger.state()[0], ledger.photos_in(0)
     ledger.close()
-    entries = folder.columns.read_block(slots, 0) if photos else None
-    return [
-        (
-            photo,
-            bytes(entries.codes[slot]),
-            bytes(entries.records[slot]),
-            bytes(entries.doubts[slot]),
-        )
-        for slot, photo in photos
-    ]
+    entries = folder.files.read(slots, np.arange(slots))
+    return [(photo, *(bytes(rows[slot]) for rows in entries.values())) for slot, photo in photos]
 
 
 def survive_kills(photos, model, scratch, kills, longest):

@@ -12,7 +12,6 @@ from sketchseek import InputError, PhotoIndex, PhotoIndexError
 from sketchseek.codes.planes import BLOCK
 from sketchseek.photo_index.folder import IndexFolder, writer_lock
 from sketchseek.photo_index.ledger import Ledger, Photo
-from sketchseek.retrieval.collection import Entries
 from tests.drawings import write_photos
 
 
@@ -201,7 +200,7 @@ def test_a_model_with_no_layouts_indexes_and_answers_by_example(update, scenes, 
     update(model=tmp_path / "gist")
     index = PhotoIndex(tmp_path / "index")
     assert index.search(image=scenes.database[5].photo()).results[0].path.endswith("database-5.png")
-    with pytest.raises(sketchseek.SketchseekError, match="takes image queries"):
+    with pytest.raises(sketchseek.SketchseekError, match="takes image and sketch queries"):
         index.search("a car")
 
 
@@ -230,8 +229,8 @@ def test_searches_during_writing_see_whole_commits(update, photos, scenes, tmp_p
 def test_dead_entries_are_compacted_away_under_an_open_reader(update, photos, scenes, tmp_path):
     update()
     folder, count = IndexFolder.open(tmp_path / "index"), 2 * BLOCK
-    sizes = (folder.bits // 8, folder.record_bytes, folder.objects)
-    folder.columns.append(12, Entries(*(np.zeros((count, size), np.uint8) for size in sizes)))
+    blank = {name: np.zeros((count, own.width), np.uint8) for name, own in folder.columns.items()}
+    folder.files.append(12, blank)
     ledger = Ledger(folder.data)
     with ledger.transaction():
         ledger.add([Photo(os.fsencode(photos / f"{n}.jpg"), 0, 0, b"") for n in range(count)])
@@ -241,7 +240,9 @@ def test_dead_entries_are_compacted_away_under_an_open_reader(update, photos, sc
     write_photos(photos, scenes.database[20:23])
     assert update().removed == count
     assert [path.name for path in folder.path.glob("data-*")] == ["data-2"]
-    assert (folder.path / "data-2" / "records").stat().st_size == 15 * folder.record_bytes
+    assert (folder.path / "data-2" / "records").stat().st_size == 15 * folder.columns[
+        "records"
+    ].width
     update(index="fresh")
     assert (len(reader), contents(tmp_path / "index")) == (15, contents(tmp_path / "fresh"))
     assert update().decoded == 0

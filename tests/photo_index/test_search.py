@@ -8,10 +8,10 @@ from PIL import Image, ImageDraw
 
 import sketchseek
 from sketchseek import InputError, PhotoIndex, Rankings, Sketch, create
-from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
-from sketchseek.photo_index.shape import shape_likeness
+from sketchseek_plugins.layouts.shape import shape_similarity
 from tests.conftest import SMALL_FORESTS
 from tests.drawings import HOUSE, bitmap, write_photos
+from tests.searching import near_layouts
 
 TEXT = "red car to the left of a yellow car"
 
@@ -59,7 +59,7 @@ def test_the_command_line_gives_the_experiments_figures(cli, index, scenes, tmp_
     by_name = [{name(hit): hit["score"] for hit in answer["results"]} for answer in answers]
     scores = np.array([[found[scene.name] for scene in data.database] for found in by_name])
     truths = {
-        "image": (scores[:20], GroundTruth(data, RetrievalProtocol()).relevant("l2", 20)),
+        "image": (scores[:20], near_layouts(data)),
         "text": (
             scores[20:],
             np.array([[s.name in c.relevant for s in data.database] for c in data.texts]),
@@ -131,7 +131,7 @@ def test_shape_prefers_the_photo_with_the_sketchs_outline(recognizer, tmp_path):
     ):
         sketch, box = Sketch.from_strokes(strokes), (0.25, 0.25, 0.75, 0.75)
         assert (
-            max(tmp_path.iterdir(), key=lambda p: shape_likeness(recognizer, sketch, p, box)).name
+            max(tmp_path.iterdir(), key=lambda p: shape_similarity(recognizer, sketch, p, box)).name
             == best
         )
 
@@ -146,6 +146,14 @@ def test_a_bad_line_keeps_its_place_in_a_batch(cli, index, tmp_path):
     assert "nearest: tree" in result.stderr
     (tmp_path / "q.jsonl").write_text('{"text": "a tree"}\n{"txt": "a tree"}')
     assert "q.jsonl:2: a query needs" in cli("search", "--queries=q.jsonl", "--index", index).stderr
+
+
+def test_a_hit_for_a_wider_word_is_partial_and_says_so(index):
+    photos = PhotoIndex(index)
+    answer = photos.search("a taxi")
+    assert answer.notes == ["The model does not know 'taxi', so it searched for 'car'."]
+    assert {hit.missing for hit in answer.results} == {("taxi",)}
+    assert not photos.search("a vehicle").results[0].partial
 
 
 def test_codes_alone_say_which_colours_they_ignore(index):

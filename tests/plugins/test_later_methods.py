@@ -11,7 +11,7 @@ from sklearn.datasets import make_classification
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sketchseek import create, threads
-from sketchseek.codes.lookup import LookupIndex, byte_blocks
+from sketchseek.codes.lookup import LookupDistance
 from sketchseek.codes.planes import BLOCK, to_flags
 
 
@@ -137,7 +137,9 @@ def test_lookup_search_is_exact_with_ties_in_order_of_id(count, width, k, jobs):
     codes, live = rng.integers(256, size=(count, width), dtype=np.uint8), rng.random(count) < 0.9
     tables = rng.integers(-5, 20, (2, width, 256)).astype(np.float32)
     with threads(jobs):
-        distances, ids = LookupIndex(byte_blocks(codes), to_flags(live)).search(tables, k)
+        distances, ids = LookupDistance(
+            LookupDistance.of(codes).stored, codes.shape[1], to_flags(live)
+        ).search(tables, k)
     plain = np.where(live, tables[:, np.arange(width), codes].sum(2), np.inf)
     expected = np.argsort(plain, axis=1, kind="stable")[:, : min(k, live.sum())]
     np.testing.assert_array_equal(ids, expected)
@@ -152,6 +154,8 @@ def test_lookup_search_is_exact_however_its_sample_misleads(sampled):
     sample = slice(24 * BLOCK, 25 * BLOCK)
     codes[sample] = {"near": codes[sample] // 8, "far": 255}.get(sampled, codes[sample])
     live[sample] = sampled != "dead"
-    ids = LookupIndex(byte_blocks(codes), to_flags(live)).search(tables, 2000)[1]
+    ids = LookupDistance(LookupDistance.of(codes).stored, codes.shape[1], to_flags(live)).search(
+        tables, 2000
+    )[1]
     plain = np.where(live, tables[:, np.arange(5), codes].sum(2), np.inf)
     np.testing.assert_array_equal(ids, np.argsort(plain, axis=1, kind="stable")[:, :2000])

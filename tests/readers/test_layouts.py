@@ -7,11 +7,17 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy import ndimage
 
-from sketchseek import File, InputError, Layout, Vocabulary, coverage, create, find_regions
-from sketchseek.readers.layouts import layout_from_regions, read_layout
-from sketchseek.retrieval.semantic import SemanticSpace
+from sketchseek import File, InputError, Layout, Vocabulary, coverage, create
+from sketchseek.photo_index.queries import prepare
+from sketchseek.readers.layouts import read_layout, read_regions
+from sketchseek_plugins.layouts.regions import find_regions
+from sketchseek_plugins.representations.semantic.space import SemanticSpace
 
 NAMES = Vocabulary(["car", "sky"], ["red"])
+
+
+def layout_from_regions(record, names):
+    return Layout.from_regions(read_regions(record), names)
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 12))
@@ -65,13 +71,12 @@ def test_a_label_png_is_read_by_index_and_names_what_is_unknown(tmp_path):
     image = Image.fromarray(np.array([[1, 2], [3, 255]], np.uint8)).convert("P")
     image.putpalette([9, 9, 9, 200, 0, 0, 0, 200, 0, 0, 0, 200] * 64)
     image.save(tmp_path / "a.png")
-    layout, strangers = read_layout(
-        File.at(tmp_path / "a.png"), ["void", "sky", "bus", "car"], NAMES
-    )
+    labels = read_layout(File.at(tmp_path / "a.png"), ["void", "sky", "bus", "car"])
+    layout = labels.layout(NAMES)
     assert coverage(layout.masks, 2).round(3).tolist()[:2] == [[[0, 0], [1, 0]], [[1, 0], [0, 0]]]
-    assert strangers == ["bus"]
+    assert labels.objects() == {"sky", "bus", "car"}
     with pytest.raises(InputError, match=r"a\.png: has the value 3"):
-        read_layout(File.at(tmp_path / "a.png"), ["void", "sky", "car"], NAMES)
+        read_layout(File.at(tmp_path / "a.png"), ["void", "sky", "car"])
 
 
 @pytest.mark.parametrize(
@@ -86,10 +91,10 @@ def test_a_label_png_is_read_by_index_and_names_what_is_unknown(tmp_path):
         ({"object": "car"}, "either"),
     ],
 )
-def test_a_bad_region_is_named(tmp_path, region, message):
+def test_a_bad_region_is_named(tmp_path, retriever, region, message):
     (tmp_path / "a.json").write_text(json.dumps({"regions": [region]}))
     with pytest.raises(InputError, match=f"a.json: region 1: .*{message}"):
-        read_layout(File.at(tmp_path / "a.json"), [], NAMES)
+        prepare(retriever, "layout", tmp_path / "a.json")
 
 
 KEYS = st.sampled_from(["object", "attributes", "box", "polygon"])

@@ -62,9 +62,9 @@ REFUSED = {
     "read_yaml(Path('aliases.yaml'))": "limit of 20,000 values",
     "read_yaml(Path('deep.yaml'))": "32 levels",
     "read_setting('a.' * 9999 + 'a=1')": "32 levels",
-    "read_layout(File.at('long.json'), [], names)": "the limit is 10,000,000",
-    "read_layout(File.at('many.json'), [], names)": "to 1,000 regions",
-    "read_layout(File.at('deep.json'), [], names)": "deep.json: is not valid JSON",
+    "read_layout(File.at('long.json'), [])": "the limit is 10,000,000",
+    "read_layout(File.at('many.json'), [])": "to 1,000 regions",
+    "read_layout(File.at('deep.json'), [])": "deep.json: is not valid JSON",
     "text.parse('car ' * 10**6, names)": "the limit is 1,000",
     "text.parse('9' * 900 + ' cars', names)": "limit of 16 objects",
 }

@@ -14,6 +14,7 @@ from sketchseek import (
     ConfigError,
     File,
     InputError,
+    Layout,
     ModelError,
     Recognizer,
     Retriever,
@@ -98,7 +99,8 @@ def test_a_layout_file(folder, text):
     path = folder / "layout.json"
     path.write_text(text, "utf-8")
     with may_refuse(InputError, path):
-        layout, _ = read_layout(File.at(path), [], Vocabulary(["car", "sky"], ["red"]))
+        regions = read_layout(File.at(path), [])
+        layout = Layout.from_regions(regions, Vocabulary(["car", "sky"], ["red"]))
         assert 0 <= layout.masks.min() <= layout.masks.max() <= 1.001
 
 

@@ -4,21 +4,18 @@ import pytest
 
 import sketchseek
 from sketchseek import ConfigError, InputError, Layout, ModelError, Retriever, box_coverage, paint
-from sketchseek.experiments.retrieval_protocol import RetrievalProtocol
-from sketchseek.readers.layouts import layout_from_regions
-from sketchseek.retrieval.collection import Collection
+from sketchseek.photo_index.queries import prepare
 from tests.conftest import SMALL_FORESTS
+from tests.searching import pixels, ranked
 
 
 @pytest.fixture(scope="module")
 def entries(retriever, scenes):
-    return retriever.entries(retriever.see_scenes(scenes.database))
+    return retriever.entries(pixels(scenes.database))
 
 
 def search(model, entries, text, top=10, **options):
-    return model.rank(
-        [model.text_query(model.parse(text))], Collection.of(entries), top, **options
-    )[0]
+    return ranked(model, entries, top, text=text, **options)
 
 
 @pytest.mark.parametrize(("left", "right"), [("red", "yellow"), ("yellow", "red")])
@@ -33,15 +30,15 @@ def test_colours_and_sides_are_told_apart_in_1000_unseen_scenes(
 
 
 def test_entries_are_small(entries):
-    assert entries.codes.shape == (1000, 32)
-    assert entries.records.shape[1] <= 1024
+    assert entries["codes"].shape == (1000, 32)
+    assert entries["records"].shape[1] <= 1024
 
 
 def test_a_saved_model_gives_the_same_entries_and_ranking(retriever, scene_model, scenes, entries):
     loaded = Retriever.load(scene_model)
-    again = loaded.entries(loaded.see_scenes(scenes.database[:20]))
-    for ours, theirs in zip(*map(attrs.astuple, (again, entries)), strict=True):
-        np.testing.assert_array_equal(ours, theirs[:20])
+    again = loaded.entries(pixels(scenes.database[:20]))
+    for name, rows in entries.items():
+        np.testing.assert_array_equal(again[name], rows[:20])
     for codes_only in (False, True):
         answers = [
             search(m, entries, "a blue house", codes_only=codes_only) for m in (loaded, retriever)
@@ -54,16 +51,16 @@ def test_a_saved_model_gives_the_same_entries_and_ranking(retriever, scene_model
 def test_training_ignores_the_number_of_threads(scenes):
     few = attrs.evolve(scenes, train=scenes.train[:60])
     models = [sketchseek.train("scene-paper", few, settings=SMALL_FORESTS, jobs=n) for n in (1, 3)]
-    codes = [model.codes(model.see_scenes(scenes.queries)) for model in models]
+    codes = [model.entries(pixels(scenes.queries))["codes"] for model in models]
     np.testing.assert_array_equal(*codes)
 
 
 def test_the_papers_rule_ranks_by_the_nearest_layout(retriever, entries, monkeypatch):
     monkeypatch.setattr(retriever.steps["search"], "layouts", "nearest")
-    query = retriever.text_query(retriever.parse("a tree left of a house"))
+    query = prepare(retriever, "text", "a tree left of a house").query
     codes = retriever.steps["hasher"].encode(query.vectors, "text")
-    nearest = np.bitwise_count(codes[:, None] ^ entries.codes).sum(axis=2).min(axis=0)
-    [(ids, scores)] = retriever.rank([query], Collection.of(entries), 60, codes_only=True)
+    nearest = np.bitwise_count(codes[:, None] ^ entries["codes"]).sum(axis=2).min(axis=0)
+    ids, scores = retriever.ranker(retriever.collection(entries), codes_only=True).top(query, 60)
     np.testing.assert_array_equal(ids, np.argsort(nearest, kind="stable")[:60])
     np.testing.assert_allclose(scores, 1 - nearest[ids] / 256)
 
@@ -82,9 +79,11 @@ def test_beyond_a_short_shortlist_the_codes_keep_the_order(retriever, entries, m
     assert 20 < (scores > 0).sum() <= 40
 
 
-def test_the_likeliest_holders_are_exact(entries):
-    expected = np.argsort(entries.doubts[:, [0, 2]].sum(axis=1), kind="stable")[:77]
-    np.testing.assert_array_equal(Collection.of(entries).likeliest_to_hold([0, 2], 77), expected)
+def test_the_likeliest_holders_are_exact(retriever, entries):
+    expected = np.argsort(entries["surprisals"][:, [0, 2]].sum(axis=1), kind="stable")[:77]
+    np.testing.assert_array_equal(
+        retriever.collection(entries).least("surprisals", [0, 2], 77), expected
+    )
 
 
 def street(retriever, *cars):
@@ -115,7 +114,7 @@ def street(retriever, *cars):
 def test_counts_attributes_and_relations_are_checked_for_each_instance(
     retriever, text, cars, missing
 ):
-    query, records = retriever.parse(text), street(retriever, *cars)[None]
+    query, records = retriever.representation.parse(text), street(retriever, *cars)[None]
     [why] = retriever.steps["reranker"].explain(query, records)
     assert why.missing == missing
     assert sorted(match.box[0] for match in why.matches) == pytest.approx(
@@ -126,7 +125,7 @@ def test_counts_attributes_and_relations_are_checked_for_each_instance(
 
 def test_a_painted_colour_that_training_never_had_still_counts(retriever):
     region = {"object": "car", "attributes": ["green"], "box": [0.4, 0.76, 0.6, 0.88]}
-    query = layout_from_regions({"regions": [region]}, retriever.vocabulary)
+    query = prepare(retriever, "layout", {"regions": [region]}).query.meaning
     records = np.array(
         [street(retriever, car) for car in (("pink", 0.4), ("green", 0.4), ("green", 0))]
     )
@@ -138,7 +137,7 @@ def test_a_painted_colour_that_training_never_had_still_counts(retriever):
     [
         ({"image": "masks"}, "converts layout queries, not image"),
         ({"featurizer": "gist"}, "set one to null"),
-        ({"hasher": None}, "needs a `hasher`"),
+        ({"image": None, "layout": None}, "needs an `image` converter"),
     ],
 )
 def test_steps_that_cannot_work_together_are_refused_at_once(scenes, settings, message):
@@ -175,20 +174,14 @@ def test_the_papers_experiments_run_on_any_scenes_and_share_their_stages(tmp_pat
     )
 
 
-def test_validation_never_touches_the_test_photos():
-    own = {"train": np.arange(100), "database": np.arange(100, 150), "queries": np.arange(150, 160)}
-    roles = RetrievalProtocol(validation=True).split(own).roles
-    assert sorted(np.concatenate(list(roles.values()))) == list(range(100))
-
-
 @pytest.mark.parametrize("pipeline", ["scene-paper", "scene-gist"])
 def test_a_large_training_set_is_sampled_for_the_later_steps(pipeline, scenes, monkeypatch):
     monkeypatch.setattr("sketchseek.data.scenes._SAMPLE_SIZE", 60)
     settings = SMALL_FORESTS if pipeline == "scene-paper" else {}
     model = sketchseek.train(pipeline, scenes, settings=settings)
-    seen = model.see_scenes(scenes.database[:50])
-    photos = Collection.of(model.entries(seen))
-    firsts = [ids[0] for ids, _ in model.rank(model.image_queries(seen), photos, 1)]
+    photos = pixels(scenes.database[:50])
+    entries = model.entries(photos)
+    firsts = [ranked(model, entries, 1, image=photo)[0][0] for photo in photos]
     assert np.mean(np.equal(firsts, range(50))) > 0.9
 
 
@@ -201,8 +194,7 @@ def test_a_small_painted_region_counts_and_the_unpainted_rest_does_not(
         {"object": "sky", "box": [0, 0, 1, 0.3]},
         {"object": "car", "box": [0.1, 0.7, 0.35, 0.85]},
     ]
-    query = retriever.layout_query(layout_from_regions({"regions": regions}, retriever.vocabulary))
-    [(ids, _)] = retriever.rank([query], Collection.of(entries), 5)
+    ids, _ = ranked(retriever, entries, 5, layout={"regions": regions})
     for number in ids:
-        truth = scenes.layout(scenes.database[number], retriever.coded, 20)
+        truth = scenes.layout(scenes.database[number], retriever.representation.coded_, 20)
         assert truth.masks[truth.vocabulary.objects.index("car"), 14:17, 2:7].mean() > 0.2

@@ -9,8 +9,8 @@ from PIL import Image, ImageOps
 import sketchseek
 import sketchseek_plugins
 from sketchseek import Layout, Retriever, box_coverage
-from sketchseek.retrieval.collection import Collection, Entries
 from tests.drawings import HOUSE, bitmap, photographed, svg
+from tests.searching import pixels, ranked
 
 
 @pytest.fixture(scope="module")
@@ -51,23 +51,21 @@ def test_the_recogniser_names_a_drawing_in_any_form(tmp_path):
 def test_the_outdoor_model_finds_what_is_asked_for(real_data):
     model, data = Retriever.load("scene-outdoor"), sketchseek.create("dataset", "siftflow").load()
     scenes = data.database[::6]
-    photos = Collection.of(model.entries(model.see_scenes(scenes)), model.distance)
+    photos = model.entries(pixels(scenes))
     for name in ("sea", "mountain", "building", "road"):
-        [(ids, _)] = model.rank([model.text_query(model.parse(name))], photos, 10)
+        ids, _ = ranked(model, photos, text=name)
         assert np.mean([name in data.objects_in(scenes[n]) for n in ids]) >= 0.7
 
 
 def test_codes_and_text_cover_every_everyday_object(everyday):
-    names = everyday.coded
+    names = everyday.representation.coded_
     masks = np.zeros((len(names.objects), len(names), 50, 50), np.float32)
     masks[np.diag_indices(len(names.objects))] = box_coverage(np.array([0.3, 0.3, 0.8, 0.8]), 50)
-    codes = everyday.codes(everyday.as_seen([Layout(names, one) for one in masks]))
-    nothing = np.empty((len(codes), 0), np.uint8)
-    photos = Collection.of(Entries(codes, nothing, nothing), everyday.distance)
-    queries = [everyday.text_query(everyday.parse(name)) for name in names.objects]
-    ranked = everyday.rank(queries, photos, 3, codes_only=True)
+    vectors = everyday.representation.layout_vectors([Layout(names, one) for one in masks])
+    photos = {"codes": everyday.codes(vectors)}
+    found = [ranked(everyday, photos, 3, codes_only=True, text=name) for name in names.objects]
     assert len(names.objects) > 100
-    assert [name for n, name in enumerate(names.objects) if n not in ranked[n][0]] == []
+    assert [name for n, name in enumerate(names.objects) if n not in found[n][0]] == []
 
 
 def test_a_kitchen_has_its_objects_and_no_scenery(everyday, coco):
@@ -80,9 +78,9 @@ def test_a_kitchen_has_its_objects_and_no_scenery(everyday, coco):
 
 def test_mirroring_swaps_left_and_right(everyday, coco):
     photo = coco[111076].photo()
-    seen = everyday.see([photo, np.asarray(ImageOps.mirror(Image.fromarray(photo)))])
-    photos = Collection.of(everyday.entries(seen), everyday.distance)
-    texts = [everyday.parse(f"toilet {side} of a sink") for side in ("left", "right")]
-    left, right = everyday.rank(list(map(everyday.text_query, texts)), photos, 2)
+    photos = everyday.entries([photo, np.asarray(ImageOps.mirror(Image.fromarray(photo)))])
+    left, right = (
+        ranked(everyday, photos, text=f"toilet {s} of a sink") for s in ("left", "right")
+    )
     assert (left[0].tolist(), right[0].tolist()) == ([0, 1], [1, 0])
     assert left[1][0] > 2 * left[1][1]

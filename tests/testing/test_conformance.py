@@ -10,6 +10,8 @@ import pytest
 import sketchseek
 from sketchseek import create
 from sketchseek.components.discovery import KINDS, catalog
+from sketchseek.config.registry import Registry
+from sketchseek.experiments.setups import standalone
 from sketchseek.testing import check
 from tests.conftest import SMALL_FORESTS
 
@@ -20,6 +22,8 @@ SMALL = {
     "fisher": {"gaussians": 8, "components": 6},
     "stf": SMALL_FORESTS["image"] | {"size": 48, "points": 2000},
     "pq": {"bits": 32},
+    "nearest": {"k": 3},
+    "layout": {"neighbours": 3},
     "generated-sketches": {"per_class": 2},
     "generated-scenes": {"train": 2, "database": 2, "queries": 2},
 }
@@ -36,7 +40,13 @@ BUILT_INS = [
 
 @pytest.mark.parametrize(("kind", "name"), BUILT_INS)
 def test_built_ins_conform(kind, name):
-    check(kind, create(kind, name, **SMALL.get(name, {})))
+    component = create(kind, name, **SMALL.get(name, {}))
+    if kind == "representation":
+        pipeline = {"features": "scene-gist", "semantic": "scene-paper"}[name]
+        settings = ["image.size=48", "image.trees=4"] * (name == "semantic")
+        spec = standalone(Registry(), pipeline, None, settings).pipeline()
+        component = sketchseek.Retriever(spec).representation
+    check(kind, component)
 
 
 def test_a_scikit_learn_estimator_conforms_with_no_wrapper():
@@ -98,11 +108,14 @@ def test_a_scaffolded_plugin_conforms_and_runs(kind, cli, install, monkeypatch, 
     test = {}
     exec((folder / "tests" / f"test_{kind}.py").read_text(), test)
     test["test_it_conforms"]()
-    is_scenes = kind in ("converter", "hasher", "reranker")
+    is_scenes = kind in ("converter", "hasher", "reranker", "representation", "relevance")
     small = "--set=dataset.database=40" if is_scenes else "--set=dataset.per_class=3"
     result = cli("run", name, small, "--set=pictures=[]")
     assert (result.exit_code, catalog().problems) == (0, [])
-    assert name in (tmp_path / "results" / name / "results.csv").read_text() or kind == "dataset"
+    assert name in (tmp_path / "results" / name / "results.csv").read_text() or kind in (
+        "dataset",
+        "relevance",
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,10 @@ from PIL import Image
 
 import sketchseek
 from sketchseek import ConfigError, Layout, Vocabulary
-from sketchseek.readers.layouts import layout_from_regions
 from sketchseek.web import limits
 from sketchseek.web.access import required_token
-from sketchseek.web.regions import outlined
 from sketchseek.web.server import Server
+from sketchseek_plugins.layouts.outlines import outlined
 from tests.drawings import HOUSE, bitmap, ndjson, svg, write_photos
 from tests.web.support import TEXT, client, furnished_site, running  # noqa: F401
 
@@ -114,9 +113,8 @@ def test_outlines_paint_the_layout_back_with_its_holes():
     names, labels = Vocabulary(["sky", "grass", "sun"]), np.zeros((50, 50), int)
     labels[30:], labels[5:15, 10:20], labels[36:46, 30:40] = 1, 2, 0
     regions = outlined(Layout.from_labels(labels, names.objects, names))
-    record = {"regions": [region.model_dump(exclude_none=True) for region in regions]}
     assert len(regions) == 4
-    assert np.mean(layout_from_regions(record, names).labels() == labels) > 0.98
+    assert np.mean(Layout.from_regions(regions, names).labels() == labels) > 0.98
 
 
 def test_photos_are_served_by_id_while_the_index_changes(scenes, scene_model, recognizer, tmp_path):
@@ -152,7 +150,7 @@ def test_a_model_without_layouts_still_searches_by_example(scenes, recognizer, t
     sketchseek.train("scene-gist", scenes, out=model, settings=settings)
     sketchseek.index(photos, index=tmp_path / "index", model=model)
     with running(index=tmp_path / "index", recognizer=recognizer) as url, client(url) as api:
-        assert api.get("about").json()["index"]["forms"] == ["image"]
+        assert api.get("about").json()["index"]["forms"] == ["image", "sketch"]
         reply = api.post("search/file", content=(photos / "database-1.png").read_bytes())
         assert (Path(paths(reply)[0]).name, reply.json()["regions"]) == ("database-1.png", None)
         assert "no `text` step" in api.post("search/text", json={"text": "sky"}).json()["detail"]

@@ -10,7 +10,9 @@ from sketchseek.cli import shared
 
 @click.command()
 @click.argument("pipeline")
-@shared.dataset_option
+@click.option(
+    "--dataset", metavar="PATH", help="A name, a folder or a zip. Pretrained parts need none."
+)
 @shared.model_out_option
 @shared.registry_option
 @shared.settings_option
@@ -18,7 +20,7 @@ from sketchseek.cli import shared
 @shared.jobs_option
 def train(
     pipeline: str,
-    dataset: str,
+    dataset: str | None,
     out: Path,
     registry: Path | None,
     settings: tuple[str, ...],

@@ -1,1 +1,1 @@
-"""Exact nearest-neighbour search among binary codes."""
+"""Columns of bytes, and exact nearest-neighbour search among codes."""

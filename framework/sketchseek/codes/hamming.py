@@ -1,14 +1,15 @@
-"""The public index of binary codes."""
+"""Exact search of binary codes."""
 
+from functools import cached_property
 from numbers import Integral
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sketchseek.codes.lookup import read_only
+from sketchseek.codes.columns import Column
+from sketchseek.codes.distance import Distance
 from sketchseek.codes.nearest import best_of
-from sketchseek.codes.planes import BLOCK, bits_of, block_count, empty_blocks, to_block, to_flags
+from sketchseek.codes.planes import BLOCK
 from sketchseek.codes.scan import plan_queries, scan
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError
@@ -18,6 +19,54 @@ from sketchseek.runtime.threads import batches, parallel_map, thread_count
 _QUERIES_AT_ONCE = 128
 # Fewer comparisons than this are over before another thread has started.
 _WORTH_A_THREAD = 200_000
+
+
+class HammingDistance(Distance):
+    """The number of bits that differ. A score is the share that agree."""
+
+    order = "bits"
+
+    def search(self, probes: Array, k: int) -> tuple[Array, Array]:
+        k = min(k, len(self))
+        if k == 0 or len(probes) == 0:
+            return np.empty((len(probes), k), np.int32), np.empty((len(probes), k), np.int64)
+        offsets, terms = plan_queries(probes)
+        workers = max(min(thread_count(), len(probes) * len(self) // _WORTH_A_THREAD), 1)
+        # Threads share out the queries where each gets enough to hide a pass over the memory.
+        cuts = 1 if len(probes) >= 32 * workers else workers
+        passes = -(-len(probes) // (_QUERIES_AT_ONCE * workers)) * workers // cuts
+        groups = batches(len(probes), -(-len(probes) // passes))
+        spans = batches(len(self.stored), -(-len(self.stored) // cuts))
+
+        def keys_of(task: tuple[slice, slice]) -> Array:
+            group, span = task
+            plan, first = (offsets[group], terms[group]), span.start * BLOCK
+            return scan(self.stored[span], self.live[span], first, 8 * self.width, plan, k)
+
+        found = parallel_map(keys_of, [(group, span) for span in spans for group in groups])
+        return best_of([np.vstack(found[part]) for part in batches(len(found), len(groups))], k)
+
+    def distances(self, probes: Array) -> Array:
+        found = np.zeros((len(probes), self._words.shape[1]), np.int16)
+        for row, asked in zip(found, _as_words(probes), strict=True):
+            for word, words in zip(asked, self._words, strict=True):
+                row += np.bitwise_count(words ^ word)
+        return found
+
+    def scores(self, probes: Array, distances: Array) -> Array:
+        return np.asarray(1 - distances / (8 * self.width))
+
+    @cached_property
+    def _words(self) -> Array:
+        """Planes suit a scan that drops most codes, and words one that gives every distance."""
+        ids = np.arange(BLOCK * len(self.stored))
+        return _as_words(Column(self.width, self.order).rows(self.stored, ids)).T.copy()
+
+
+def _as_words(codes: Array) -> Array:
+    padded = np.zeros((len(codes), codes.shape[1] + -codes.shape[1] % 8), np.uint8)
+    padded[:, : codes.shape[1]] = codes
+    return padded.view(np.uint64)
 
 
 class HammingIndex:
@@ -30,32 +79,11 @@ class HammingIndex:
     """
 
     def __init__(self, codes: ArrayLike) -> None:
-        rows = _checked(codes, "codes")
-        blocks = empty_blocks(block_count(len(rows)), 8 * rows.shape[1])
-        parallel_map(
-            lambda b: to_block(rows[b], blocks[b.start // BLOCK]), batches(len(rows), BLOCK)
-        )
-        self._adopt(blocks, 8 * rows.shape[1], to_flags(np.ones(len(rows), np.bool_)))
-
-    @classmethod
-    def over(cls, blocks: Array, bits: int, live: Array) -> Self:
-        """Search bit planes in place, such as a memory map. ``live`` flags the codes that count."""
-        index = cls.__new__(cls)
-        index._adopt(blocks, bits, live)
-        return index
-
-    def _adopt(self, blocks: Array, bits: int, live: Array) -> None:
-        self._blocks, self.live, self.bits = read_only(blocks), read_only(live), bits
-        self._count = int(np.bitwise_count(live).sum())
+        self._codes = HammingDistance.of(_checked(codes, "codes"))
+        self.bits = 8 * self._codes.width
 
     def __len__(self) -> int:
-        return self._count
-
-    def unpacked(self, ids: Array) -> Array:
-        """The bits of some codes, ``(len(ids), bits)``."""
-        if len(ids) and not 0 <= ids.min() <= ids.max() < BLOCK * len(self._blocks):
-            raise InputError("the ids are not all in the index")
-        return bits_of(self._blocks, self.bits, np.array(ids, np.int64))
+        return len(self._codes)
 
     def search(self, queries: ArrayLike, k: int) -> tuple[Array, Array]:
         """The int32 distances and int64 ids of each query's k nearest codes, nearest first.
@@ -69,24 +97,7 @@ class HammingIndex:
             )
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"k must be a whole number of at least 1, not {k!r}")
-        k = min(int(k), len(self))
-        if k == 0 or len(rows) == 0:
-            return np.empty((len(rows), k), np.int32), np.empty((len(rows), k), np.int64)
-        offsets, terms = plan_queries(rows)
-        workers = max(min(thread_count(), len(rows) * len(self) // _WORTH_A_THREAD), 1)
-        # Threads share out the queries where each gets enough to hide a pass over the memory.
-        cuts = 1 if len(rows) >= 32 * workers else workers
-        passes = -(-len(rows) // (_QUERIES_AT_ONCE * workers)) * workers // cuts
-        groups = batches(len(rows), -(-len(rows) // passes))
-        spans = batches(len(self._blocks), -(-len(self._blocks) // cuts))
-
-        def keys_of(task: tuple[slice, slice]) -> Array:
-            group, span = task
-            plan, first = (offsets[group], terms[group]), span.start * BLOCK
-            return scan(self._blocks[span], self.live[span], first, self.bits, plan, k)
-
-        found = parallel_map(keys_of, [(group, span) for span in spans for group in groups])
-        return best_of([np.vstack(found[part]) for part in batches(len(found), len(groups))], k)
+        return self._codes.search(rows, int(k))
 
 
 def _checked(codes: ArrayLike, what: str) -> Array:

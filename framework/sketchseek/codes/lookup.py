@@ -1,10 +1,13 @@
 """Exact search of codes whose distance to a query is a sum of one table entry for each byte."""
 
-import attrs
+from typing import Any
+
 import numpy as np
 
-from sketchseek.codes.planes import BLOCK, block_count
+from sketchseek.codes.distance import Distance
+from sketchseek.codes.planes import BLOCK
 from sketchseek.data.arrays import Array
+from sketchseek.errors import PluginError
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
 
@@ -15,67 +18,62 @@ _WORTH_A_THREAD = 16
 _SAMPLE_STEP, _WORTH_A_GUESS = 48, 4
 
 
-def byte_blocks(rows: Array) -> Array:
-    """Each column's bytes side by side in a block, so that a scan reads only what it needs."""
-    padded = np.pad(rows, ((0, -len(rows) % BLOCK), (0, 0)))
-    return padded.reshape(block_count(len(rows)), BLOCK, rows.shape[1]).transpose(0, 2, 1).copy()
+class LookupDistance(Distance):
+    """A probe is a hasher's ``tables``: what each value of each byte adds, ``(bytes, 256)``."""
 
+    order = "bytes"
 
-def read_only(array: Array) -> Array:
-    """So that one compiled kernel serves arrays and memory maps."""
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
+    @classmethod
+    def probes(cls, hasher: Any, vectors: Array, view: str) -> Array:
+        tables = np.asarray(hasher.tables(vectors, view), np.float32)
+        if tables.shape != (len(vectors), hasher.bits // 8, 256) or not np.isfinite(tables).all():
+            raise PluginError(f"{hasher!r} must give finite tables of 256 for each byte")
+        return tables
 
+    def distances(self, probes: Array) -> Array:
+        found = np.zeros((len(probes), len(self.stored), BLOCK))
+        for total, tables in zip(found, probes, strict=True):
+            for byte, table in enumerate(tables):
+                total += table[self.stored[:, byte]]
+        return found.reshape(len(probes), -1)
 
-@attrs.define(eq=False)
-class LookupIndex:
-    """Searches ``byte_blocks`` in place. ``live`` flags the codes that count."""
+    def scores(self, probes: Array, distances: Array) -> Array:
+        least, most = probes.min(2).sum(1).min(), probes.max(2).sum(1).max() + 1e-9
+        return np.asarray(np.clip(1 - (distances - least) / (most - least), 0, 1))
 
-    blocks: Array = attrs.field(converter=read_only)
-    live: Array = attrs.field(converter=read_only)
-    _count: int = attrs.field(init=False)
-
-    def __attrs_post_init__(self) -> None:
-        self._count = int(np.bitwise_count(self.live).sum())
-
-    def __len__(self) -> int:
-        return self._count
-
-    def search(self, tables: Array, k: int) -> tuple[Array, Array]:
-        """Distances and ids for ``(queries, bytes, 256)`` tables. Ties go to the smaller id."""
+    def search(self, probes: Array, k: int) -> tuple[Array, Array]:
         k = min(k, len(self))
         if k == 0:
-            return np.empty((len(tables), 0)), np.empty((len(tables), 0), np.int64)
-        cuts = min(-(-thread_count() // len(tables)), len(self.blocks) // _WORTH_A_THREAD + 1)
-        spans = batches(len(self.blocks), -(-len(self.blocks) // cuts))
+            return np.empty((len(probes), 0)), np.empty((len(probes), 0), np.int64)
+        cuts = min(-(-thread_count() // len(probes)), len(self.stored) // _WORTH_A_THREAD + 1)
+        spans = batches(len(self.stored), -(-len(self.stored) // cuts))
         # With no entry below 0, a part of a sum is a bound on it, and most codes drop out early.
-        floors = tables.min(axis=2, keepdims=True)
+        floors = probes.min(axis=2, keepdims=True)
         raised = np.zeros(
-            (len(tables), tables.shape[1] + -tables.shape[1] % _AT_ONCE, 256), np.float32
+            (len(probes), probes.shape[1] + -probes.shape[1] % _AT_ONCE, 256), np.float32
         )
-        raised[:, : tables.shape[1]] = tables - floors
+        raised[:, : probes.shape[1]] = probes - floors
         orders = np.argsort(-raised.mean(axis=2), axis=1, kind="stable")
 
         def scan(query: int, span: slice, count: int, limit: np.float32) -> Array:
-            table, columns = raised[query, orders[query]], orders[query] % tables.shape[1]
-            numbers = np.arange(len(self.blocks))[span]
+            table, columns = raised[query, orders[query]], orders[query] % probes.shape[1]
+            numbers = np.arange(len(self.stored))[span]
             live = self.live.view(np.uint8)
-            return _scan(self.blocks, live, numbers, table, columns, count, limit)
+            return _scan(self.stored, live, numbers, table, columns, count, limit)
 
         def guess(query: int) -> np.float32:
             """From a sample, a distance that a few more than k codes are likely to be under."""
             sample = slice(_SAMPLE_STEP // 2, None, _SAMPLE_STEP)
-            expected = k * len(self.blocks[sample]) / len(self.blocks)
+            expected = k * len(self.stored[sample]) / len(self.stored)
             if expected < _WORTH_A_GUESS:
                 return _NO_LIMIT
             key = scan(query, sample, int(expected + 3 * expected**0.5), _NO_LIMIT).max()
             return _NO_LIMIT if key == _NO_KEY else np.int32((key >> 32) + 1).view(np.float32)
 
-        limits = parallel_map(guess, range(len(tables)))
+        limits = parallel_map(guess, range(len(probes)))
         tasks = [(q, span, k, limit) for q, limit in enumerate(limits) for span in spans]
         found = parallel_map(lambda task: scan(*task), tasks)
-        keys = np.sort(np.reshape(found, (len(tables), -1)), axis=1)[:, :k]
+        keys = np.sort(np.reshape(found, (len(probes), -1)), axis=1)[:, :k]
         for query in np.flatnonzero(keys[:, -1] == _NO_KEY).tolist():  # the guess was too low
             keys[query] = np.sort(scan(query, slice(None), k, _NO_LIMIT))
         distances = (keys >> 32).astype(np.int32).view(np.float32) + floors.sum(1, np.float64)

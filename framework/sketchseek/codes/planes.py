@@ -41,22 +41,15 @@ def to_block(codes: Array, block: Array) -> None:
     _transpose(rows, block[:-1].view(np.uint8))
 
 
-def from_block(block: Array, bits: int) -> Array:
-    """The ``BLOCK`` packed codes of a block."""
-    flags = np.unpackbits(block[:bits].view(np.uint8), axis=1, bitorder="little")
-    return np.packbits(np.ascontiguousarray(flags.T), axis=1, bitorder="little")
-
-
 @kernel
-def bits_of(blocks: Array, bits: int, ids: Array) -> Array:
-    """The codes with these ids, in the order of ``numpy.unpackbits``."""
-    out = np.empty((len(ids), bits), np.uint8)
+def codes_of(blocks: Array, width: int, ids: Array) -> Array:
+    """The packed codes with these ids."""
+    out = np.zeros((len(ids), width), np.uint8)
     for row in range(len(ids)):
         block, slot = divmod(ids[row], BLOCK)
-        for plane in range(bits):
-            out[row, plane ^ 7] = blocks[block, plane, slot >> 6] >> np.uint64(
-                slot & 63
-            ) & np.uint64(1)
+        for plane in range(8 * width):
+            bit = blocks[block, plane, slot >> 6] >> np.uint64(slot & 63) & np.uint64(1)
+            out[row, plane >> 3] |= bit << np.uint64(plane & 7)
     return out
 
 

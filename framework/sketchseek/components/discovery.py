@@ -22,8 +22,10 @@ KINDS = {
     "transform": ("fit", "transform"),
     "classifier": ("fit", "predict"),
     "converter": ("fit", "convert"),
+    "representation": ("encode", "encode_query"),
     "hasher": ("fit", "encode"),
     "reranker": ("fit", "score"),
+    "relevance": ("fit", "judge"),
     "metric": ("per_query",),
     "dataset": ("load",),
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sketchseek.components.base import Component
 from sketchseek.data.arrays import Array
+from sketchseek.data.items import ItemSet
 from sketchseek.data.rankings import Rankings
 from sketchseek.data.scenes import SceneSet
 from sketchseek.data.sketch_set import SketchSet
@@ -16,7 +17,7 @@ class Dataset(Component, ABC):
     """Labelled data: a named set, a generator, or the reader of a folder layout."""
 
     @abstractmethod
-    def load(self) -> SketchSet | SceneSet:
+    def load(self) -> SketchSet | SceneSet | ItemSet:
         """Read, download or generate the data."""
 
     def sources(self) -> Sequence[Path] | None:

@@ -1,7 +1,7 @@
 """A table of things to search, to search with and to learn from."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Self, cast
 
 import attrs
 import numpy as np
@@ -33,6 +33,11 @@ def _texts(values: ArrayLike | None) -> Array | None:
 
 def _labels(values: ArrayLike | None) -> Array | None:
     return np.asarray(values) > 0 if np.ndim(values) == 2 else _texts(values)  # type: ignore[arg-type]
+
+
+def as_flags(labels: Array) -> Array:
+    """Labels as a matrix of flags, ``(n, classes)``."""
+    return labels if labels.ndim == 2 else np.asarray(labels[:, None] == np.unique(labels))
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -112,18 +117,22 @@ class ItemSet:
             return np.full(len(self), entries is not None)
         return np.array([entry is not None for entry in entries], np.bool_)
 
-    def read(self, view: str) -> Sequence[Any]:
+    def read(self, view: str, on_read: Callable[[], None] = lambda: None) -> Sequence[Any]:
         """A view's entries, each read when it is asked for."""
         entries: Any = self.views[view]
-        return entries if isinstance(entries, np.ndarray) else _OnDemand(entries)  # type: ignore[return-value]
+        return (
+            cast(Sequence[Any], entries) if self.is_features(view) else _OnDemand(entries, on_read)
+        )
 
-    def flags(self) -> Array:
-        """The labels as a matrix of flags, ``(n, classes)``."""
-        if self.labels is None:
-            raise InputError(f"{self.description}: has no class labels")
-        if self.labels.ndim == 2:
-            return self.labels
-        return np.asarray(self.labels[:, None] == np.unique(self.labels))
+    def identifiers(self) -> Array:
+        """The items' names, or else their positions as text."""
+        return np.arange(len(self)).astype(np.str_) if self.names is None else self.names
+
+    def training(self) -> Self:
+        """The items that may be learned from: the split "train", or else those in no split."""
+        if self.splits is None:
+            return self
+        return self.subset(self.splits == ("train" if "train" in self.splits else ""))
 
     def subset(self, selection: ArrayLike) -> Self:
         """The items picked by a list of positions or by a boolean mask. They keep their names."""
@@ -139,6 +148,7 @@ class ItemSet:
 @attrs.frozen
 class _OnDemand(Sequence[Any]):
     entries: Sequence[Any]
+    on_read: Callable[[], None]
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -147,4 +157,5 @@ class _OnDemand(Sequence[Any]):
         if isinstance(index, slice):
             return [self[n] for n in range(len(self))[index]]
         entry = self.entries[index]
+        self.on_read()
         return entry() if callable(entry) else entry

@@ -1,4 +1,4 @@
-"""Regions labelled with objects and attributes: the form that every query is turned into."""
+"""Regions labelled with objects and attributes."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -7,11 +7,32 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
+lazy from PIL import Image, ImageDraw
 
 from sketchseek.data.arrays import Array
 from sketchseek.data.vocabulary import Vocabulary
+from sketchseek.errors import InputError, naming, unknown
 
 LAYOUT_SIZE = 50
+
+
+@attrs.frozen
+class Region:
+    """One painted region: a box ``x0, y0, x1, y1`` or a polygon, in 0..1 from the top left."""
+
+    object: str
+    attributes: tuple[str, ...] = ()
+    box: Sequence[float] | None = None
+    polygon: Sequence[Sequence[float]] | None = None
+
+    def cover(self, size: int = LAYOUT_SIZE) -> Array:
+        """How much of each cell of a square grid it covers."""
+        if self.polygon is None:
+            return box_coverage(np.array(self.box), size)
+        image = Image.new("1", (8 * size, 8 * size))
+        points = np.array(self.polygon) * (image.width - 1)
+        ImageDraw.Draw(image).polygon(points.round().ravel().tolist(), 1)
+        return coverage(np.asarray(image), size)
 
 
 @attrs.frozen(eq=False, repr=False)
@@ -45,12 +66,26 @@ class Layout:
                 masks[vocabulary.objects.index(names[value])] += coverage(labels == value, size)
         return cls(vocabulary, masks)
 
+    @classmethod
+    def from_regions(cls, regions: Sequence[Region], vocabulary: Vocabulary) -> Self:
+        """Paint regions in order, so that later ones cover earlier ones."""
+        masks = np.zeros((len(vocabulary), LAYOUT_SIZE, LAYOUT_SIZE), np.float32)
+        for number, region in enumerate(regions, 1):
+            with naming(f"region {number}"):
+                painted = [_position("object", region.object, vocabulary.objects)]
+                painted += [
+                    len(vocabulary.objects) + _position("attribute", name, vocabulary.attributes)
+                    for name in region.attributes
+                ]
+            paint(masks, region.cover(), painted)
+        return cls(vocabulary, masks, is_partial=True)
+
     @staticmethod
     def pack(layouts: Sequence[Layout]) -> dict[str, Any]:
         """Layouts of one vocabulary, as a few arrays that can be stored."""
         found = [one.instances for one in layouts if one.instances is not None]
         return {
-            "vocabulary": attrs.asdict(layouts[0].vocabulary),
+            "vocabulary": layouts[0].vocabulary.plain(),
             "masks": [
                 np.stack([one.masks for one in same])
                 for _, same in groupby(layouts, lambda one: one.masks.shape)
@@ -89,6 +124,13 @@ class Layout:
 
     def __repr__(self) -> str:
         return f"Layout({len(self.vocabulary)} masks of {self.masks.shape[1:]})"
+
+
+def _position(what: str, name: str, known: Sequence[str]) -> int:
+    folded = [one.casefold() for one in known]
+    if name.strip().casefold() not in folded:
+        raise InputError(unknown(what, name, known))
+    return folded.index(name.strip().casefold())
 
 
 def coverage(masks: Array, size: int) -> Array:

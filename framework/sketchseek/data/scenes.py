@@ -97,14 +97,14 @@ class Examples:
 
     Attributes
     ----------
-    imagined : layouts
+    synthetic : layouts
         With no photo, for objects that a pretrained converter knows and few scenes show.
     """
 
     vocabulary: Vocabulary
     scenes: Sequence[Scene]
     layouts: Sequence[Layout]
-    imagined: Sequence[Layout] = ()
+    synthetic: Sequence[Layout] = ()
 
     @property
     def sampled(self) -> Array:

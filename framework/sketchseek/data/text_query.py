@@ -1,16 +1,27 @@
 """A text query as it was understood."""
 
 from collections.abc import Iterable
+from enum import IntEnum
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 
 import attrs
 
-from sketchseek.data.relations import GAP, Spatial
 from sketchseek.errors import InputError
 
 MAX_THINGS = 16
 MAX_BETWEENS = 4
+
+
+class Spatial(IntEnum):
+    """How a first object lies to a second. "Right of" and "below" swap the two."""
+
+    LEFT_OF = 0
+    ABOVE = 1
+    ON = 2
+    UNDER = 3
+    NEXT_TO = 4
+
 
 _WORDS = {
     Spatial.LEFT_OF: "left of",
@@ -42,6 +53,18 @@ class Relation:
 
 
 @attrs.frozen
+class Substitution:
+    """A word that the vocabulary lacks, and the object that is searched for in its place.
+
+    ``is_instance`` says that every such object answers the word, as a car does "vehicle".
+    """
+
+    word: str
+    object: str
+    is_instance: bool = False
+
+
+@attrs.frozen
 class TextQuery:
     """Things and how they lie. Contradictory relations raise ``InputError``.
 
@@ -53,6 +76,7 @@ class TextQuery:
     things: tuple[Thing, ...]
     relations: tuple[Relation, ...] = ()
     betweens: tuple[tuple[int, int, int], ...] = ()
+    substitutions: tuple[Substitution, ...] = attrs.field(default=(), eq=False)
 
     def __attrs_post_init__(self) -> None:
         if not 1 <= len(self.things) <= MAX_THINGS:
@@ -63,11 +87,6 @@ class TextQuery:
             raise InputError(f"a query can put at most {MAX_BETWEENS} objects between others")
         if not self.readings():
             raise InputError(f"these relations contradict each other: {self}")
-
-    @property
-    def gap(self) -> float:
-        """How far apart related things must be. A long chain needs shorter steps to fit."""
-        return min(GAP, 0.6 / len(self.things))
 
     def readings(self) -> list[tuple[Relation, ...]]:
         """The consistent ways to meet the query with relations between pairs only.

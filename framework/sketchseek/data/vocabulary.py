@@ -22,3 +22,7 @@ class Vocabulary:
     def with_attributes(self, more: Iterable[str]) -> Vocabulary:
         """New attributes go last, so that the masks of the old vocabulary keep their places."""
         return Vocabulary(self.objects, dict.fromkeys([*self.attributes, *more]))
+
+    def plain(self) -> dict[str, tuple[str, ...]]:
+        """As model files hold it; ``Vocabulary(**plain)`` is the way back."""
+        return {"objects": self.objects, "attributes": self.attributes}

@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from sketchseek.config.specs import ComponentSpec
+from sketchseek.data.arrays import Array
 from sketchseek.errors import PluginError
 from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task
 from sketchseek.experiments.plan import Part, Plan
@@ -41,7 +42,7 @@ class Attempt:
         """For each candidate, its first metric on each split of the training data."""
         if not self.tried.candidates:
             return []
-        inner = self.cell.task.inner_splits(self.tried.protocol.create(), self.data, self.split)
+        inner = self.cell.task.splits_for(self.tried, self.data, self.split)
         return [
             [found for s in inner if (found := self._measuring(cell, s, self.part.metrics[:1]))]
             for cell in self.tried.candidates
@@ -76,7 +77,7 @@ def attempts_of(plan: Plan, executor: Executor) -> Iterator[Attempt]:
             data = surveyed[cell.task, cell.dataset]
             for seed in part.seeds:
                 tried = cell.reseeded(seed)
-                for split in cell.task.splits(tried.protocol.create(), data):
+                for split in cell.task.splits_for(tried, data):
                     yield Attempt(part, cell, tried, data, split, seed)
 
 
@@ -90,17 +91,36 @@ def run_grouped(executor: Executor, wanted: Sequence[Measuring], label: str) -> 
 
 def _measure(metrics: Sequence[ComponentSpec], judged: Judged | None) -> list[dict[str, Any]]:
     """For each metric that counts any query: its mean, and each counted query's own value."""
-    measured = []
-    for spec in metrics if judged else ():
-        assert judged is not None
-        metric, rankings = spec.create(), judged.rankings
-        values = np.asarray(metric.per_query(rankings), np.float64)
-        if values.shape != (len(rankings.scores),) or np.isinf(values).any():
-            raise PluginError(f"{metric!r} must give one number, or NaN, for each query")
+    if judged is None:
+        return []
+    made = [spec.create() for spec in metrics]
+    found: list[list[Array]] = [[] for _ in made]
+    shares = []
+    for rankings in judged.batches():
+        for metric, own in zip(made, found, strict=True):
+            own.append(values := np.asarray(metric.per_query(rankings), np.float64))
+            if values.shape != (len(rankings.scores),) or np.isinf(values).any():
+                raise PluginError(f"{metric!r} must give one number, or NaN, for each query")
+        ignored = 0 if rankings.ignored is None else rankings.ignored.sum(axis=1)
+        hits = np.array(list(map(np.count_nonzero, rankings.relevant)))
+        shares.append(hits / np.maximum(rankings.relevant.shape[1] - ignored, 1))
+    measured, note = [], _note(judged, np.concatenate(shares))
+    for metric, own in zip(made, found, strict=True):
+        values = np.concatenate(own)
         if (counted := ~np.isnan(values)).any():
+            values = values if judged.refused is None else np.where(judged.refused, 0, values)
             weights = None if rankings.weights is None else rankings.weights[counted]
             items = np.zeros(0, np.uint64) if judged.items is None else judged.items[counted]
             mean = float(np.average(values[counted], weights=weights))
-            own = values[counted][: len(items)]
-            measured.append({"metric": metric.label, "mean": mean, "items": items, "values": own})
+            row = {"metric": metric.label, "mean": mean, "note": note}
+            measured.append(row | {"items": items, "values": values[counted][: len(items)]})
     return measured
+
+
+def _note(judged: Judged, shares: Array) -> str:
+    """Chance is the share of candidates that are relevant, which a random order would score."""
+    answerable, refused = shares[shares > 0], 0 if judged.refused is None else judged.refused.sum()
+    note = f"{judged.rule}. Chance is {answerable.mean() if len(answerable) else 0:.3f}"
+    if len(answerable) < len(shares):
+        note += f". {len(shares) - len(answerable):,} of {len(shares):,} have nothing relevant"
+    return note + f". {refused:,} were refused, and score 0" * bool(refused)

@@ -1,8 +1,8 @@
 """The units of an experiment, and what a task must offer to evaluate them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Self, get_args
 
 import attrs
 
@@ -22,6 +22,8 @@ class Cell:
     ----------
     candidates : cells
         Where settings are tuned, this cell under each; their ``axes`` are the tuned settings.
+    relevance : spec or None
+        With None, a retrieval task takes the rule that suits the data.
     """
 
     task: Task
@@ -30,6 +32,7 @@ class Cell:
     protocol: ComponentSpec
     axes: Mapping[str, Any]
     candidates: Sequence[Cell] = ()
+    relevance: ComponentSpec | None = None
 
     def reseeded(self, seed: int) -> Self:
         """With ``seed`` added to the protocol's and every step's. The data stays the same."""
@@ -76,10 +79,27 @@ class Split:
 
 @attrs.frozen(eq=False)
 class Judged:
-    """Rankings, with the identity of each query where queries can be told apart across runs."""
+    """Rankings, or a function that gives them for one batch of queries after another.
 
-    rankings: Rankings
+    Attributes
+    ----------
+    items : array or None
+        The identity of each query, where queries can be told apart across runs.
+    rule : str
+        What counts as right, as the report says it.
+    refused : bool array or None
+        The queries that the pipeline would not take, which score 0.
+    names : (queries, candidates) or None
+    """
+
+    rankings: Rankings | Callable[[], Iterator[Rankings]]
     items: Array | None
+    rule: str = "An answer is right if it is the item's own category"
+    refused: Array | None = None
+    names: tuple[Array, Array] | None = None
+
+    def batches(self) -> Iterator[Rankings]:
+        return iter([self.rankings]) if isinstance(self.rankings, Rankings) else self.rankings()
 
 
 @attrs.frozen(eq=False)
@@ -102,7 +122,8 @@ class Task(ABC):
     """A kind of problem: its model, data type and protocol, and the stages that evaluate a cell."""
 
     model: ClassVar[type[Model]]
-    data: ClassVar[type]
+    data: ClassVar[Any]
+    has_relevance: ClassVar[bool] = False
     protocol: ClassVar[type]
     pictures: ClassVar[Sequence[str]]
     default_pictures: ClassVar[Sequence[str]]
@@ -110,10 +131,10 @@ class Task(ABC):
     def load(self, dataset: ComponentSpec) -> Any:
         data = dataset.create().load()
         if not isinstance(data, self.data):
+            kinds = " or ".join(kind.__name__ for kind in get_args(self.data) or [self.data])
             raise InputError(
                 f"the data set {dataset.params.get('path', dataset.name)} is a "
-                f"{type(data).__name__}, and a {self.model.task} pipeline needs a "
-                f"{self.data.__name__}"
+                f"{type(data).__name__}, and a {self.model.task} pipeline needs a {kinds}"
             )
         return data
 
@@ -125,11 +146,8 @@ class Task(ABC):
     def survey(self, data: Any) -> dict[str, Any]: ...
 
     @abstractmethod
-    def splits(self, protocol: Any, data: Data) -> list[Split]: ...
-
-    @abstractmethod
-    def inner_splits(self, protocol: Any, data: Data, outer: Split) -> list[Split]:
-        """Splits of nothing but the training part of another, for tuning."""
+    def splits_for(self, cell: Cell, data: Data, within: Split | None = None) -> list[Split]:
+        """The protocol's splits of the data, or for tuning, of just the training part of one."""
 
     @abstractmethod
     def trial(self, cell: Cell, data: Data, split: Split) -> Trial | None:

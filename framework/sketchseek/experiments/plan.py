@@ -28,7 +28,7 @@ _OWN_KEYS = (
     "show",
     "pictures",
 )
-_KEYS = (*_OWN_KEYS, "dataset", "protocol", "extends", "parts")
+_KEYS = (*_OWN_KEYS, "dataset", "protocol", "relevance", "extends", "parts")
 _SHOW = ("all", "best")
 
 
@@ -58,6 +58,7 @@ class Plan:
         """Each data set, step and metric, once."""
         cells = [c for part in self.parts for cell in part.cells for c in (cell, *cell.candidates)]
         steps = [spec for cell in cells for spec in (cell.dataset, *cell.pipeline.steps.values())]
+        steps += [cell.relevance for cell in cells if cell.relevance]
         return list(
             dict.fromkeys([*steps, *(spec for part in self.parts for spec in part.metrics)])
         )
@@ -124,9 +125,11 @@ class _Draft:
             entries = {n: self.registry.extended("pipelines", e) for n, e in listed.value.items()}
         else:
             entries = {n.text(): self.registry.entry("pipelines", n) for n in listed.sequence()}
-        dataset = named_dataset(self.own["dataset"])
-        protocol = self._value("protocol")
-        return [Setup.of(n, task_of(e), e, dataset, protocol) for n, e in entries.items()]
+        test: dict[str, Node] = {
+            key: self.own[key] for key in ("protocol", "relevance") if key in self.own
+        }
+        test["dataset"] = named_dataset(self.own["dataset"])
+        return [Setup.of(name, task_of(entry), entry, test) for name, entry in entries.items()]
 
     def change(self, key: str, value: Node) -> bool:
         """Apply a setting wherever it means something, and say whether it did anywhere."""
@@ -165,6 +168,7 @@ class _Draft:
             "description": _description(self.own),
             "dataset": first.dataset.plain(),
             "protocol": first.protocol.plain(),
+            **({"relevance": first.relevance.plain()} if first.relevance else {}),
             "pipelines": {name: cell.pipeline.plain() for name, cell in bases.items()},
             **{key: {a: v.plain() for a, v in axes.items()} for key, axes in self.grids.items()},
             "metrics": [metric.plain() for metric in metrics],
@@ -209,7 +213,11 @@ class _Draft:
     def _cells(self) -> list[Cell]:
         swept, tuned = _crossed(self.setups, self.grids["sweep"]), self.grids["tune"]
         for axis, values in tuned.items():
-            if axis in self.grids["sweep"] or axis.split(".")[0] in ("dataset", "protocol"):
+            if axis in self.grids["sweep"] or axis.split(".")[0] in (
+                "dataset",
+                "protocol",
+                "relevance",
+            ):
                 raise values.error("only a pipeline's settings can be tuned, and not swept ones")
         _crossed(swept, tuned)  # checks the size, and that each axis applies somewhere
         cells = []

@@ -59,6 +59,10 @@ class RecognitionTask(Task):
             "folds": data.folds,
         }
 
+    def splits_for(self, cell: Cell, data: Data, within: Split | None = None) -> list[Split]:
+        protocol = cell.protocol.create()
+        return self.inner_splits(protocol, data, within) if within else self.splits(protocol, data)
+
     def splits(self, protocol: CrossValidation, data: Data) -> list[Split]:
         with naming(data.survey["description"]):
             return protocol.splits(data.survey["labels"], data.survey["folds"])

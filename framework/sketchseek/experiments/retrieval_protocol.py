@@ -1,140 +1,161 @@
-"""How retrieval is measured (Siddiquie 2014, section 4)."""
+"""Which items are searched, which search them, and which a pipeline learns from."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
-from typing import Annotated, Literal
+from typing import Any, Literal
 
-import attrs
 import numpy as np
 
 from sketchseek.components.base import Component, component
-from sketchseek.components.parameters import Count, Range, Seed
+from sketchseek.components.parameters import Count, Positive, Seed
 from sketchseek.data.arrays import Array
-from sketchseek.data.layout import Layout, coverage
-from sketchseek.data.scenes import Scene, SceneSet, TextCase
-from sketchseek.errors import InputError
-from sketchseek.experiments import relevance
+from sketchseek.errors import InputError, ParameterError, unknown
 from sketchseek.experiments.cells import Split
-from sketchseek.retrieval.semantic import SemanticSpace
-from sketchseek.runtime.threads import parallel_map
+from sketchseek.experiments.sampling import draw, unseen_classes
 
-# Shares of the training photos that stand in for a missing or set-aside test split.
+# Shares of the training items that stand in for a missing or set-aside test split.
 _DATABASE_SHARE, _QUERY_SHARE = 0.3, 0.1
+
+type Survey = Mapping[str, Any]
 
 
 @component
 class RetrievalProtocol(Component):
-    """Pipelines are fitted on the training photos, and queries search the database photos.
+    """Pipelines are fitted on the training items, and queries search the database.
 
     Parameters
     ----------
-    query : "example", "image", "layout", "text" or "pixels"
-        "example" gives each query scene in the form in which the pipeline sees the database.
-        "pixels" measures the image converter itself, on every labelled pixel of the test photos.
+    query, database : str
+        Views of the data, such as "image", "text", "layout" or "sketch". The database's is by
+        default the first that the pipeline can encode, and "example" gives queries in that too.
+        "pixels" measures a segmentation, on every labelled pixel of the test photos.
     search : "default" or "codes"
-        With the pipeline's reranker, or from codes alone as in the paper.
-    distance, neighbours, objects, grid
-        For image and layout queries: a photo is relevant if its true layout is no further from the
-        query's than the mean distance to the ``neighbours``-th nearest, by L2 between semantic
-        vectors or by spatial pyramid match, over the most common ``objects``.
-    texts
-        Which text queries to use. "relation-ignored" searches for only the objects of the relation
-        queries, and is still judged by the relation.
+        With the representation's own scoring, or from codes alone.
+    type : str or None
+        Use only the judged queries of this type.
+    queries_per_class, max_queries
+        Draw the queries from each class: a count, or below 1 a share. They come from the data's
+        test split if it has one, and all other items are the database, and may train.
+    train_per_class, max_train
+        Learn from only so many.
+    unseen : int, list or None
+        Classes, or how many, that training never sees. Only they are searched.
+    refused : "error" or "zero"
+        What becomes of a query that the pipeline refuses.
     validation : bool
-        Leave the test photos alone, and split the training photos instead. Tune with this.
+        Leave the test items alone, and split the training items instead. Tune with this.
     """
 
-    query: Literal["example", "image", "layout", "text", "pixels"] = "example"
+    query: str = "example"
+    database: str | None = None
     search: Literal["default", "codes"] = "default"
-    distance: Literal["l2", "spm"] = "l2"
-    neighbours: Count = 20
-    objects: Count | None = 21
-    grid: Annotated[int, Range(1, 50)] = 25
-    texts: Literal["two", "three", "no-relation", "relation", "relation-ignored", "all"] = "all"
+    type: str | None = None
+    queries_per_class: Positive | None = None
+    max_queries: Count | None = None
+    train_per_class: Positive | None = None
+    max_train: Count | None = None
+    unseen: Count | Sequence[str | int] | None = None
+    refused: Literal["error", "zero"] = "error"
     validation: bool = False
     seed: Seed = 0
 
-    def split(self, own: Mapping[str, Array]) -> Split:
-        """``own`` has the positions of the data's own "train", "database" and "queries"."""
-        if self.validation or not (len(own["database"]) and len(own["queries"])):
-            return self.validation_split(own["train"])
-        return _described(own, "its own split")
+    def check_params(self) -> None:
+        super().check_params()
+        for name in ("queries_per_class", "train_per_class"):
+            if (value := getattr(self, name)) and value > 1 and value % 1:
+                raise ParameterError(name, f"must be a whole number, or a share, not {value}")
 
-    def validation_split(self, train: Array) -> Split:
-        shuffled = train[np.random.default_rng(self.seed).permutation(len(train))]
-        queries = round(_QUERY_SHARE * len(shuffled))
-        if queries == 0:
-            raise InputError("has too few photos to split for a test")
-        parts = np.split(shuffled, [queries, queries + round(_DATABASE_SHARE * len(shuffled))])
-        roles = dict(zip(("queries", "database", "train"), parts, strict=True))
-        return _described(roles, f"a random split of the training photos (seed {self.seed})")
+    def split(
+        self, survey: Survey, asked: str, searched: str, within: Array | None = None
+    ) -> Split:
+        """Positions by role, for queries in one view and a database in another.
 
-    def selects(self, things: int, related: bool) -> bool:
-        """Whether a text query with so many things, with or without a relation, is used."""
-        return {
-            "two": not related and things == 2,
-            "three": not related and things == 3,
-            "no-relation": not related,
-            "all": True,
-        }.get(self.texts, related)
+        ``within`` are training positions to split again, for tuning.
+        """
+        if within is None and self.validation:
+            within = self._roles(survey, asked, searched, None)[0]["train"]
+        roles, origin = self._roles(survey, asked, searched, within)
+        if not len(roles["database"]):
+            raise InputError("has too few items to split for a test")
+        train = np.count_nonzero(survey["having"][searched][roles["train"]])
+        sizes = f"{train:,} to train, {len(roles['database']):,} to search"
+        queries = f", {len(roles['queries']):,} {asked} queries" * bool(len(roles["queries"]))
+        return Split(roles, f"{origin}: {sizes}{queries}")
 
-
-def _described(roles: Mapping[str, Array], origin: str) -> Split:
-    train, database, queries = (len(roles[role]) for role in ("train", "database", "queries"))
-    return Split(
-        roles, f"{origin}: {train:,} to train, {database:,} to search, {queries:,} queries"
-    )
-
-
-@attrs.frozen(eq=False)
-class _Truth:
-    layout: Layout
-    vector: Array
-    pyramid: Array
-    objects: Array
-
-
-class GroundTruth:
-    """The true layouts of the test photos, which only measuring ever sees."""
-
-    def __init__(self, data: SceneSet, protocol: RetrievalProtocol) -> None:
-        self.data, self._seed = data, protocol.seed
-        self.vocabulary = SemanticSpace(objects=protocol.objects).vocabulary(data)
-
-        def read(scene: Scene) -> _Truth:
-            # Both the grid and the pyramid's cells are whole blocks of this size.
-            exact = data.layout(scene, self.vocabulary, 4 * protocol.grid)
-            return _Truth(
-                attrs.evolve(exact, masks=coverage(exact.masks, 2 * protocol.grid)).compact(),
-                relevance.true_vector(exact, protocol.grid),
-                relevance.pyramid_vector(exact),
-                exact.object_masks.max(axis=(1, 2)) > 0,
+    def _roles(
+        self, survey: Survey, asked: str, searched: str, within: Array | None
+    ) -> tuple[dict[str, Array], str]:
+        strata, splits = survey["strata"], survey["splits"]
+        usable: Array = np.ones(len(strata), np.bool_)
+        if within is not None:
+            usable, splits = np.isin(np.arange(len(strata)), within), np.full(len(strata), "")
+        can_ask = usable & survey["having"].get(asked, False) & self._is_of_type(survey["types"])
+        can_hold, seen = usable & survey["having"][searched], None
+        if self.unseen is not None:
+            is_unseen = np.isin(strata, unseen_classes(strata[usable], self.unseen, self.seed))
+            seen = np.flatnonzero(usable & ~is_unseen & np.isin(splits, ("train", "")))
+            can_ask, can_hold = can_ask & is_unseen, can_hold & is_unseen
+        is_test = np.isin(splits, ("queries", "test"))
+        is_apart = not (can_ask & can_hold).any()  # as sketches or captions are from photos
+        tested = can_ask & is_test
+        if self.queries_per_class is not None:
+            pool, whole = (
+                np.flatnonzero(tested if tested.any() else can_ask),
+                np.flatnonzero(can_ask),
             )
+            queries = draw(pool, strata, self.seed, self.queries_per_class, self.max_queries, whole)
+            train = database = np.setdiff1d(np.flatnonzero(can_hold), queries)
+            origin = f"queries drawn from each class (seed {self.seed}), and the rest"
+        elif (own := _own_database(splits, can_hold, is_apart)).any() and (
+            tested.any() or is_apart
+        ):
+            queries, database = np.flatnonzero(tested), np.flatnonzero(own)
+            is_train = splits == "train"
+            train = np.flatnonzero(is_train) if is_train.any() else database
+            origin = "its own split"
+        elif is_apart and can_ask.any() and within is None:
+            queries, train = np.flatnonzero(can_ask), np.flatnonzero(can_hold)
+            database, origin = train, "all of it, learning from the database"
+        else:
+            pool = np.isin(splits, ("train", ""))
+            queries, database, train = self._at_random(survey, can_ask & pool, can_hold & pool)
+            origin = f"a random split of the training items (seed {self.seed})"
+        if self.max_queries is not None:
+            queries = draw(queries, strata, self.seed, at_most=self.max_queries)
+        if seen is not None:
+            train, origin = seen, f"{origin}, with unseen classes"
+        if self.train_per_class is not None or self.max_train is not None:
+            is_item = survey["having"][searched][train]
+            drawn = draw(train[is_item], strata, self.seed, self.train_per_class, self.max_train)
+            train = np.union1d(drawn, train[~is_item])
+        return {"train": train, "database": database, "queries": queries}, origin
 
-        self._queries = parallel_map(read, data.queries)
-        self._photos = parallel_map(read, data.database, label="Reading true labels")
-        self._distances: dict[str, Array] = {}
+    def _is_of_type(self, types: Array) -> Array:
+        if self.type is not None and self.type not in types:
+            raise InputError(unknown("type of query", self.type, set(types.tolist()) - {""}))
+        return np.asarray(types == self.type if self.type else np.ones(len(types), np.bool_))
 
-    def relevant(self, distance: str, neighbours: int) -> Array:
-        if distance not in self._distances:
-            by_l2 = distance == "l2"
-            measure = relevance.l2_distances if by_l2 else relevance.pyramid_distances
-            sides = (self._queries, self._photos)
-            self._distances[distance] = measure(
-                *(np.array([t.vector if by_l2 else t.pyramid for t in side]) for side in sides)
-            )
-        return relevance.neighbours_within(self._distances[distance], neighbours)
+    def _at_random(self, survey: Survey, can_ask: Array, can_hold: Array) -> Sequence[Array]:
+        """A query that is no item of the database's view goes with its partner, if it has one."""
+        items, pairs = np.flatnonzero(can_hold), survey["pairs"]
+        shuffled = items[np.random.default_rng(self.seed).permutation(len(items))]
+        count = round(_QUERY_SHARE * len(items))
+        if count == 0:
+            raise InputError("has too few items to split for a test")
+        edges = [count, count + round(_DATABASE_SHARE * len(items))]
+        queries, database, train = np.split(shuffled, edges)
+        others = np.flatnonzero(can_ask & ~can_hold)
+        is_taken = np.isin(pairs[others], pairs[np.concatenate([train, queries])])
+        learned = others[np.isin(pairs[others], pairs[train])]
+        return (
+            np.concatenate([queries[can_ask[queries]], others[~is_taken]]),
+            database,
+            np.concatenate([train, learned]),
+        )
 
-    @cached_property
-    def texts(self) -> Sequence[TextCase]:
-        names, layouts = [s.name for s in self.data.database], [t.layout for t in self._photos]
-        return self.data.texts or relevance.derive_texts(names, layouts, self._seed)
 
-    def object_share(self, texts: Sequence[Sequence[str]] | None = None) -> Array:
-        """The share of each text's objects, or else each query photo's, that each photo holds."""
-        wanted = np.array([truth.objects for truth in self._queries], float)
-        if texts is not None:
-            wanted = np.array([np.isin(self.vocabulary.objects, some) for some in texts], float)
-        held = np.array([truth.objects for truth in self._photos], float)
-        with np.errstate(invalid="ignore"):  # a query with no objects is left out
-            return np.asarray(wanted @ held.T / wanted.sum(axis=1, keepdims=True))
+def _own_database(splits: Array, can_hold: Array, is_apart: bool) -> Array:
+    """Test items search the training items, unless they have partners of their own to find."""
+    for split in ("database", *["test"] * is_apart, *["train"] * ("test" in splits)):
+        if (found := can_hold & (splits == split)).any():
+            return np.asarray(found)
+    return np.zeros(len(splits), np.bool_)

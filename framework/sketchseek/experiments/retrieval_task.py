@@ -1,225 +1,181 @@
-"""The stages that evaluate a retrieval pipeline, and what each depends on."""
+"""Retrieval as a task: queries, a database, training items, a pipeline and a rule of relevance."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import attrs
 import numpy as np
 
-from sketchseek.components.retrieval import ImageConverter
-from sketchseek.config.specs import ComponentSpec
-from sketchseek.data.arrays import Array
-from sketchseek.data.scenes import Scene, SceneSet
-from sketchseek.errors import naming
-from sketchseek.experiments import judging, scene_pictures
-from sketchseek.experiments import retrieval_steps as steps
+from sketchseek.components.discovery import catalog
+from sketchseek.components.relevance import Relevance
+from sketchseek.config.nodes import Node
+from sketchseek.config.specs import ComponentSpec, Slot, component_spec
+from sketchseek.data.items import ItemSet
+from sketchseek.data.scenes import LabelMap, SceneSet
+from sketchseek.data.sketch import Sketch
+from sketchseek.errors import InputError, PluginError, naming, unknown
+from sketchseek.experiments import retrieval_pictures
 from sketchseek.experiments.cells import Cell, Data, Split, Task, Trial
-from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
+from sketchseek.experiments.retrieval_graph import RetrievalGraph
+from sketchseek.experiments.retrieval_protocol import RetrievalProtocol
 from sketchseek.retrieval.retriever import Retriever
-from sketchseek.runtime.threads import parallel_map
+from sketchseek.runtime.threads import batches, parallel_map
 from sketchseek.stages.fingerprints import digest, item_digest
 from sketchseek.stages.stage import Stage
 
-_ROLES = ("train", "database", "queries")
+_FORMS = ("image", "layout", "text", "sketch")
 
 
 class RetrievalTask(Task):
     model = Retriever
-    data = SceneSet
+    data = SceneSet | ItemSet
     protocol = RetrievalProtocol
+    has_relevance = True
     pictures = ("failures", "segmentations", "layouts")
     default_pictures = ("failures",)
 
     def loading(self, dataset: ComponentSpec, stored: bool) -> Stage:
-        load = partial(self.load, dataset)
-        return Stage.of(
-            "data", dataset.name or "", load, (), self.model.task, dataset, stored=False
-        )
+        load, name = partial(self._items, dataset), dataset.name or ""
+        return Stage.of("data", name, load, (), self.model.task, dataset, stored=False)
 
-    def survey(self, data: SceneSet) -> dict[str, Any]:
-        def identify(scene: Scene) -> np.uint64:
-            masks = [part for pair in sorted(scene.attributes().items()) for part in pair]
-            return item_digest(scene.photo(), scene.labels(), *masks)
+    def _items(self, dataset: ComponentSpec) -> ItemSet:
+        data = self.load(dataset)
+        return ItemSet.of_scenes(data) if isinstance(data, SceneSet) else data
 
-        scenes = _all_scenes(data)
-        texts = [[case.text, sorted(case.relevant)] for case in data.texts]
+    def survey(self, data: ItemSet) -> dict[str, Any]:
+        count, names, labels = len(data), data.identifiers(), data.labels
+        views = [data.read(view) for view in data.views]
+        judgements = data.judgements or [None] * count
+        pairs = names if data.pairs is None else data.pairs
+        maps = [one for one in data.views.get("layout", ())[:count] if isinstance(one, LabelMap)]
+
+        def identify(rows: slice) -> list[tuple[np.uint64, np.uint64]]:
+            return [
+                (
+                    item_digest(*(part for view in views for part in _content(view[n]))),
+                    item_digest(names[n], pairs[n], () if labels is None else labels[n],
+                                *_content(judgements[n])),
+                )
+                for n in range(count)[rows]
+            ]  # fmt: skip
+
+        digests = np.concatenate(parallel_map(identify, batches(count, 64), label="Fingerprinting"))
+        is_multiple = labels is not None and labels.ndim == 2 and labels.sum(axis=1).max() > 1
+        strata = np.full(count, "") if labels is None or is_multiple else labels
+        features = [view for view in data.views if data.is_features(view)]
+        evidence = {
+            "label maps": maps,
+            "multiple labels": is_multiple,
+            "classes": labels is not None and not is_multiple,
+            "pairs": data.pairs is not None or len(data.views) > 1,
+            "features": features,
+        }
         return {
             "description": data.description,
-            "digests": np.array(parallel_map(identify, scenes, label="Fingerprinting photos")),
-            "sizes": [len(getattr(data, role)) for role in _ROLES],
-            "classes": digest(list(data.classes), list(data.attributes)),
-            "texts": digest(texts, [scene.name for scene in scenes]),
+            "digests": digests[:, 0].copy(),
+            "annotations": digests[:, 1].copy(),
+            "classes": digest([[list(one.classes), list(one.attributes)] for one in maps[:1]]),
+            "having": {view: data.having(view) for view in data.views},
+            "features": features,
+            "splits": np.full(count, "") if data.splits is None else data.splits,
+            "labels": labels,
+            "strata": strata if strata.ndim == 1 else strata.argmax(axis=1).astype(np.str_),
+            "pairs": np.unique(pairs, return_inverse=True)[1],
+            "judged": np.array([one is not None for one in judgements]),
+            "types": np.array([one.type if one else "" for one in judgements]),
+            "evidence": [name for name, holds in evidence.items() if holds],
         }
 
-    def splits(self, protocol: RetrievalProtocol, data: Data) -> list[Split]:
-        edges = np.cumsum(data.survey["sizes"])
-        roles = dict(zip(_ROLES, np.split(np.arange(edges[-1]), edges[:-1]), strict=True))
+    def splits_for(self, cell: Cell, data: Data, within: Split | None = None) -> list[Split]:
+        protocol: RetrievalProtocol = cell.protocol.create()
         with naming(data.survey["description"]):
-            return [protocol.split(roles)]
-
-    def inner_splits(self, protocol: RetrievalProtocol, data: Data, outer: Split) -> list[Split]:
-        with naming(data.survey["description"]):
-            return [protocol.validation_split(outer.roles["train"])]
+            train = None if within is None else within.roles["train"]
+            return [protocol.split(data.survey, *_views(cell, data), train)]
 
     def trial(self, cell: Cell, data: Data, split: Split) -> Trial | None:
-        graph = _Graph(cell, data, split)
-        if graph.query == "pixels":
-            return Trial(graph.pixels, graph.own.key) if "image" in cell.pipeline.steps else None
-        return Trial(graph.judged, graph.hasher.key) if graph.query in graph.views else None
+        graph = _graph(cell, data, split)
+        if graph is None:
+            return None
+        if graph.protocol.query == "pixels":
+            return Trial(graph.pixels, graph.segmentations("database").key)
+        return Trial(graph.judged, graph.fitted.key)
 
     def picture(self, name: str, data: Data, tried: Sequence[tuple[Cell, Split]]) -> Stage | None:
         cell, split = tried[0]
-        graph, draw = _Graph(cell, data, split), getattr(scene_pictures, name)
-        if name == "failures" and graph.query != "pixels":
-            inputs = [graph.truth, graph.judged]
-        elif name == "segmentations" and "image" in cell.pipeline.steps:
-            inputs = [graph.photos("queries"), graph.seen("queries")]
-        elif name == "layouts" and "text" in cell.pipeline.steps:
-            inputs, draw = (
-                [graph.truth, graph.own, graph.fits["text"]],
-                partial(draw, cell.pipeline),
-            )
+        graph, draw = _graph(cell, data, split), getattr(retrieval_pictures, name)
+        assert graph is not None
+        is_pixels = graph.protocol.query == "pixels"
+        if name == "failures" and not is_pixels:
+            inputs = [graph.test, graph.judged]
+        elif name == "segmentations" and graph.searched == "image":
+            inputs = [graph.test, graph.segmentations("database")]
+        elif name == "layouts" and graph.asked == "text":
+            inputs, draw = [graph.test, graph.queries(), graph.fitted], partial(draw, cell.pipeline)
         else:
             return None
         return Stage.of("picture", name, draw, inputs, name)
 
 
-def _all_scenes(data: SceneSet) -> list[Scene]:
-    return [*data.train, *data.database, *data.queries]
+def _content(entry: Any) -> list[Any]:
+    """What identifies an entry of a view, or a judgement."""
+    if entry is None:
+        return []
+    if isinstance(entry, np.ndarray | str):
+        return [entry]
+    if isinstance(entry, Sketch):
+        return [entry.points, () if entry.joined is None else entry.joined]
+    if isinstance(entry, LabelMap):
+        masks = sorted(entry.scene.attributes().items())
+        return [entry.scene.labels(), *(part for pair in masks for part in pair)]
+    plain = attrs.asdict(entry) if attrs.has(type(entry)) else entry
+    return [json.dumps(plain, sort_keys=True, default=sorted)]
 
 
-def _select(roles: Mapping[str, Array], with_texts: bool, data: SceneSet) -> SceneSet:
-    scenes = _all_scenes(data)
-    chosen: dict[str, Any] = {
-        role: [scenes[index] for index in roles.get(role, ())] for role in _ROLES
-    }
-    return attrs.evolve(data, **chosen, texts=data.texts if with_texts else ())
-
-
-def _nothing() -> None:
-    return None
-
-
-class _Graph:
-    """The stages of one cell on one split. Other cells' equal stages have the same keys."""
-
-    def __init__(self, cell: Cell, data: Data, split: Split) -> None:
-        self.cell, self.spec, self.data, self.split = cell, cell.pipeline, data, split
-        self.protocol: RetrievalProtocol = cell.protocol.create()
-        self.model = Retriever(self.spec)
-        self.views = self.model.views
-        self.query = self.views[0] if self.protocol.query == "example" else self.protocol.query
-
-    def _stage(
-        self,
-        kind: str,
-        compute: Callable[..., Any],
-        inputs: Sequence[Stage],
-        uses: Sequence[str] = (),
-        *arguments: Any,
-        stored: bool = True,
-    ) -> Stage:
-        """``compute`` may read only those steps of the pipeline that it ``uses`` or inherits."""
-        call, identity = partial(compute, self.spec, *arguments), self.spec.key(*uses)
-        return Stage.of(kind, str(self.cell), call, inputs, identity, arguments, stored=stored)
-
-    def _part(self, with_texts: bool = False, **roles: Array) -> Stage:
-        survey = self.data.survey
-        content = {role: survey["digests"][positions] for role, positions in roles.items()}
-        texts = survey["texts"] if with_texts else None
-        pick = partial(_select, roles, with_texts)
-        return self.data.stage.part(pick, survey["classes"], content, texts)
-
-    def photos(self, role: str) -> Stage:
-        return self._part(database=self.split.roles[role])
-
-    @cached_property
-    def examples(self) -> Stage:
-        image = self.spec.steps.get("image")
-        declared = getattr(image.cls, "own_objects", None) if image else None
-        pretrained = image if declared not in (None, ImageConverter.own_objects) else None
-        read, objects = (
-            partial(steps.read_examples, self.spec),
-            self.model.steps["semantic"].objects,
+def _views(cell: Cell, data: Data) -> tuple[str, str]:
+    """Those of the queries and of the database."""
+    protocol, model = cell.protocol.create(), Retriever(cell.pipeline)
+    views = [view for view, having in data.survey["having"].items() if having.any()]
+    usable = model.encodable(views, data.survey["features"])
+    if protocol.database not in (None, *views):
+        raise InputError(unknown("view", protocol.database, views))
+    if not usable or protocol.database not in (None, *usable):
+        given = [f"{v} features" if v in data.survey["features"] else v for v in views]
+        raise InputError(
+            f"holds {', '.join(given)}, and {cell.pipeline.name} can search only "
+            f"{' or '.join(model.representation.item_forms)} items"
         )
-        train = self._part(train=self.split.roles["train"])
-        return Stage.of(
-            "examples", self.spec.name, read, [train], objects, pretrained, stored=False
-        )
+    searched = protocol.database or usable[0]
+    asked = searched if protocol.query in ("example", "pixels") else protocol.query
+    if asked not in (*views, *_FORMS):
+        raise InputError(unknown("query", asked, ["example", *views]))
+    return asked, searched
 
-    @cached_property
-    def fits(self) -> dict[str, Stage]:
-        uses = {**steps.VIEW_STEPS, "text": ("semantic", "text", "pairing")}
-        return {v: self._stage(v, steps.fit_view, [self.examples], uses[v], v) for v in self.views}
 
-    @property
-    def own(self) -> Stage:
-        """The fit of the view in which photos are seen."""
-        return self.fits[self.views[0]]
+def _graph(cell: Cell, data: Data, split: Split) -> RetrievalGraph | None:
+    survey, model, (asked, searched) = data.survey, Retriever(cell.pipeline), _views(cell, data)
+    is_given, queries = asked in survey["features"], split.roles["queries"]
+    forms = () if is_given else model.representation.forms
+    if asked not in (*forms, *model.encodable([asked], survey["features"])):
+        return None
+    if cell.relevance is None:
+        evidence = [*survey["evidence"], *["judgements"] * bool(survey["judged"][queries].any())]
+        cell = attrs.evolve(cell, relevance=_default_relevance(evidence, survey["description"]))
+    graph = RetrievalGraph(cell, data, split, asked, searched)
+    if not len(queries) and graph.relevance.create().query_settings(asked) is None:
+        raise InputError(f"{survey['description']}: has no {asked} queries in {split.note}")
+    graph.check()
+    return graph
 
-    def seen(self, role: str) -> Stage:
-        return self._stage("photos", steps.see, [self.photos(role), self.own])
 
-    def _in_space(self, *inputs: Stage) -> Stage:
-        return self._stage("semantic", steps.in_space, inputs, ["semantic"], stored=False)
-
-    @cached_property
-    def hasher(self) -> Stage:
-        views = map(self._in_space, self.fits.values())
-        return self._stage("hasher", steps.fit_hasher, [self.examples, *views], ["hasher"])
-
-    @cached_property
-    def truth(self) -> Stage:
-        # The data's own text queries are about its own database.
-        is_own = self.split.roles["database"].min() >= self.data.survey["sizes"][0]
-        data, protocol = self._part(bool(is_own), **self.split.roles), self.protocol
-        settings = protocol.objects, protocol.grid, protocol.seed
-        read = partial(GroundTruth, protocol=protocol)
-        return Stage.of("truth", data.label, read, [data], settings, stored=False)
-
-    def _queries(self) -> Stage:
-        call: Callable[..., Any]
-        more: list[Any] = []
-        if self.query == "image":
-            call, inputs = (
-                steps.image_queries,
-                [self._in_space(self.own, self.seen("queries")), self.own],
-            )
-        elif self.query == "layout":
-            call, inputs = steps.layout_queries, [self.photos("queries"), self.fits["layout"]]
-        else:
-            call, inputs = steps.text_queries, [self.truth, self.own, self.fits["text"]]
-            more = [self.protocol.texts == "relation-ignored"]
-        return self._stage(f"{self.query}-queries", call, inputs, ["semantic"], *more, stored=False)
-
-    def _search(self) -> Stage:
-        fits, database = [self.own, self.hasher], self.seen("database")
-        if self.query == "text" and self.model.decodes_text:
-            inputs = [self.examples, self._in_space(self.own), *fits]
-            fits.append(self._stage("decoder", steps.fit_ranker, inputs))
-        records = Stage.of("records", "", _nothing, (), stored=False)
-        if self.protocol.search == "default" and "reranker" in self.spec.steps:
-            inputs = [self.examples, self.own]
-            fits.append(self._stage("reranker", steps.fit_reranker, inputs, ["reranker"]))
-            records = self._stage("records", steps.describe, [database, fits[-1]])
-        inputs = [self._queries(), self._in_space(self.own, database), records, *fits]
-        return self._stage("search", steps.search, inputs, ["search"])
-
-    @cached_property
-    def judged(self) -> Stage:
-        judge: Callable[..., Any] = partial(judging.judge_texts, self.protocol)
-        if self.query != "text":
-            items = self.data.survey["digests"][self.split.roles["queries"]]
-            judge = partial(judging.judge_photos, self.protocol, items)
-        inputs = [self.truth, self._search()]
-        return Stage.of("truth", str(self.cell), judge, inputs, self.cell.protocol, stored=False)
-
-    @property
-    def pixels(self) -> Stage:
-        tested = self._part(
-            False, **{role: self.split.roles[role] for role in ("queries", "database")}
-        )
-        inputs = [tested, self.seen("queries"), self.seen("database")]
-        counts = Stage.of("truth", str(self.cell), judging.count_pixels, inputs, "pixels")
-        return Stage.of("truth", str(self.cell), judging.judge_pixels, [counts], stored=False)
+def _default_relevance(evidence: Sequence[str], source: str) -> ComponentSpec:
+    claims = {}
+    for name in catalog().names("relevance"):
+        with suppress(PluginError):  # `sketchseek plugins` reports it
+            rule: type[Relevance] = catalog().resolve("relevance", name)
+            claims[name] = rule.claim(evidence)
+    if not any(claims.values()):
+        raise InputError(f"{source}: has nothing to judge by; name a `relevance`: {list(claims)}")
+    return component_spec(Slot("relevance"), Node(max(claims, key=claims.__getitem__), ""))

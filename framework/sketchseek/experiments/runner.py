@@ -69,7 +69,7 @@ def execute(plan: Plan, executor: Executor) -> Results:
         plan.name,
         plan.description,
         parts,
-        [stage for stage in stages if stage.kind != "part"],
+        [stage for stage in stages if stage.kind not in ("part", "states")],
         list(dict.fromkeys(failures)),
         executor.notes,
         provenance(plan, attempts),
@@ -117,6 +117,8 @@ def _part_results(
                 pictures |= {} if drawn.value is None else {f"{name}: {cell}": drawn.value}
                 break
     firsts = [next(iter(by_cell[cell])) for cell in measured]
+    sources = [f"Data: {a.data.survey['description']}; {a.split.note}" for a in firsts]
+    rules = [found["note"] for a in firsts for found in by_cell[a.cell][a].value[:1]]
     return PartResults(
         part.name,
         part.description,
@@ -128,7 +130,7 @@ def _part_results(
             for cell in part.cells
         },
         [found for some in measured.values() for found in some],
-        list(dict.fromkeys(f"{a.data.survey['description']}; {a.split.note}" for a in firsts)),
+        list(dict.fromkeys([*sources, *rules])),
         pictures,
     )
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import attrs
 
+from sketchseek.components.discovery import catalog
 from sketchseek.components.parameters import defaults
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node, merge
@@ -23,6 +24,9 @@ from sketchseek.experiments.tasks import task_of
 
 type Settings = Mapping[str, Any] | Iterable[str]
 
+# The keys that say how a pipeline is tested, and are no steps of it.
+_TEST = ("dataset", "protocol", "relevance")
+
 
 def read_settings(settings: Settings) -> list[tuple[str, Node]]:
     """Dotted keys and their values, from a mapping or from ``KEY=VALUE`` strings."""
@@ -39,17 +43,30 @@ class Setup:
     axes: Mapping[str, Any] = attrs.Factory(dict)
 
     @classmethod
-    def of(cls, name: str, task: Task, pipeline: Node, dataset: Node, protocol: Node) -> Self:
-        steps = pipeline.mapping([*task.model.slots, "description", "extends"])
-        return cls(name, task, pipeline.holding(steps | {"dataset": dataset, "protocol": protocol}))
+    def of(cls, name: str, task: Task, pipeline: Node, test: Mapping[str, Node]) -> Self:
+        """``test`` has the "dataset", and any "protocol" and "relevance"."""
+        steps = pipeline.mapping([*task.model.keys(), "description", "extends"])
+        protocol = test.get("protocol", pipeline.holding(None))
+        if "relevance" in test and not task.has_relevance:
+            raise test["relevance"].error("only a retrieval experiment has a rule of relevance")
+        setup = cls(name, task, pipeline.holding(steps | {**test, "protocol": protocol}))
+        own = protocol.mapping()
+        for key in [key for key in own if key not in defaults(task.protocol)]:
+            if changed := setup.changed(f"protocol.{key}", own[key]):
+                del own[key]
+                rest = changed.node.mapping() | {"protocol": protocol.holding(dict(own))}
+                setup = attrs.evolve(changed, node=pipeline.holding(rest))
+        return setup
+
+    @property
+    def _steps(self) -> Node:
+        return self.node.holding({k: v for k, v in self.node.mapping().items() if k not in _TEST})
 
     @property
     def slots(self) -> dict[str, Slot]:
-        return {
-            **self.task.model.slots,
-            "dataset": Slot("dataset"),
-            "protocol": Slot(self.task.protocol),
-        }
+        test = {"dataset": Slot("dataset"), "protocol": Slot(self.task.protocol)}
+        test |= {"relevance": Slot("relevance")} if self.task.has_relevance else {}
+        return {**self.task.model.slots_for(self._steps), **test}
 
     def settable(self) -> list[str]:
         """Every dotted key that means something here."""
@@ -64,27 +81,41 @@ class Setup:
 
     def changed(self, key: str, value: Node) -> Self | None:
         """With one setting laid over it, or None if it has no such step or parameter."""
-        own = key.removeprefix(f"pipelines.{self.name}.")
-        key = own if own.split(".")[0] in self.task.model.slots else key
+        own, steps = key.removeprefix(f"pipelines.{self.name}."), self.task.model.keys()
+        key = own if own.split(".")[0] in steps else key
+        step, _, parameter = key.partition(".")
+        if parameter and step in _TEST[1:] and self.task.has_relevance:
+            if step == "protocol" and parameter not in defaults(self.task.protocol):
+                key = f"relevance.{parameter}"  # a rule's settings may stand under `protocol` too
+            if key.startswith("relevance.") and (named := self._with_rule_for(parameter, value)):
+                return named.changed(key, value)
         # Whole steps come first, so that a broken one can be replaced.
-        if key not in self.slots and ".".join(key.split(".")[:2]) not in self.settable():
+        if key not in (*steps, *_TEST[:2]) and ".".join(key.split(".")[:2]) not in self.settable():
             return None
         if key == "dataset":
             value = named_dataset(value)
         change = self.node.holding(value.nested(key.split(".")).value)
         return attrs.evolve(self, node=merge(self.node, change))
 
+    def _with_rule_for(self, parameter: str, value: Node) -> Self | None:
+        """Where no rule of relevance is named yet, a setting picks the first that has it."""
+        if self.node.mapping().get("relevance", value.holding(None)).value is None:
+            for name in map(value.holding, catalog().names("relevance")):
+                if parameter in defaults(component_class(Slot("relevance"), name)):
+                    return self.changed("relevance", name)
+        return None
+
     def spec(self, key: str) -> ComponentSpec:
         return component_spec(self.slots[key], self.node.mapping()[key])
 
     def pipeline(self) -> PipelineSpec:
-        steps = self.node.mapping()
-        del steps["dataset"], steps["protocol"]
-        return self.task.model.checked_spec(self.name, self.node.holding(steps))
+        return self.task.model.checked_spec(self.name, self._steps)
 
     def cell(self) -> Cell:
         dataset, protocol = self.spec("dataset"), self.spec("protocol")
-        return Cell(self.task, self.pipeline(), dataset, protocol, self.axes)
+        rule = self.node.mapping().get("relevance")
+        relevance = self.spec("relevance") if rule and rule.value is not None else None
+        return Cell(self.task, self.pipeline(), dataset, protocol, self.axes, (), relevance)
 
 
 def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settings) -> Setup:
@@ -93,10 +124,10 @@ def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settin
     task = task_of(entry)
     source = (
         nothing
-        if isinstance(dataset, task.data)
+        if dataset is None or isinstance(dataset, task.data)
         else named_dataset(Node.of(dataset, "", "dataset"))
     )
-    setup = Setup.of(pipeline, task, entry, source, nothing)
+    setup = Setup.of(pipeline, task, entry, {"dataset": source})
     for key, value in read_settings(settings):
         changed = setup.changed(key, value)
         if changed is None:

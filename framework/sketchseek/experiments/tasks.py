@@ -11,4 +11,6 @@ RECOGNITION, RETRIEVAL = RecognitionTask(), RetrievalTask()
 def task_of(pipeline: Node) -> Task:
     """The task that a pipeline is meant for, going by the names of its steps."""
     steps = pipeline.mapping().keys()
-    return max(RECOGNITION, RETRIEVAL, key=lambda task: len(steps & task.model.slots.keys()))
+    if "classifier" in steps and "hasher" not in steps:  # no representation need be imported
+        return RECOGNITION
+    return max(RECOGNITION, RETRIEVAL, key=lambda task: len(steps & task.model.keys()))

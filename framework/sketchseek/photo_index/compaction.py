@@ -8,7 +8,6 @@ import numpy as np
 from sketchseek.codes.planes import BLOCK, block_count
 from sketchseek.photo_index.folder import IndexFolder
 from sketchseek.photo_index.ledger import Ledger
-from sketchseek.retrieval.collection import Entries
 from sketchseek.runtime.progress import progress
 
 
@@ -34,9 +33,8 @@ def _copy(folder: IndexFolder, old: Ledger, fresh: IndexFolder, new: Ledger) -> 
     with progress("Compacting the index", block_count(slots)) as advance:
         for block in range(block_count(slots)):
             if photos := old.photos_in(block):
-                rows = [slot % BLOCK for slot, _ in photos]
-                columns = folder.columns.read_block(slots, block).columns
-                fresh.columns.append(new.state()[0], Entries(*(column[rows] for column in columns)))
+                ids = np.array([slot for slot, _ in photos])
+                fresh.files.append(new.state()[0], folder.files.read(slots, ids))
                 new.add([photo for _, photo in photos])
             advance()
     old.copy_notes_to(new)

@@ -13,30 +13,23 @@ from sketchseek.photo_index.searching import Answer
 from sketchseek.readers.images import decode_image
 from sketchseek.readers.photos import photo_pixels
 from sketchseek.readers.source import File
-from sketchseek.runtime.atomic import atomic_write
 from sketchseek.runtime.pages import render_page
+from sketchseek.runtime.sealed import check_page, write_page
 from sketchseek.runtime.threads import parallel_map
 
-_MARK = b'content="sketchseek contact sheet"'
 THUMBNAIL_SIDE = 360
 
 
 def write_contact_sheet(answers: Sequence[Answer], path: str | os.PathLike[str]) -> None:
-    """Write a self-contained page. Only an earlier contact sheet is ever replaced."""
+    """Write a self-contained page. Only an unchanged earlier contact sheet is ever replaced."""
     target = Path(path).expanduser()
-    if target.exists():
-        with target.open("rb") as file:
-            if (start := file.read(300)) and _MARK not in start:
-                raise InputError(
-                    f"{target}: exists and is not a contact sheet, so it is left alone"
-                )
+    check_page(target)
     paths = list({hit.path for answer in answers for hit in answer.results})
     photos = dict(
         zip(paths, parallel_map(_describe, paths, label="Making thumbnails"), strict=True)
     )
     page = render_page(Path(__file__).with_suffix(".html"), answers=answers, photos=photos)
-    with atomic_write(target) as file:
-        file.write(page.encode(errors="replace"))
+    write_page(target, page)
 
 
 def preview(file: File, side: int = THUMBNAIL_SIDE) -> bytes:

@@ -5,22 +5,22 @@ import json
 import shutil
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
 import attrs
-import numpy as np
 
+from sketchseek.codes.columns import Column
 from sketchseek.errors import PhotoIndexError
-from sketchseek.photo_index.columns import Columns
+from sketchseek.photo_index.columns import ColumnFiles
 from sketchseek.photo_index.ledger import Ledger
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.atomic import atomic_write, sync_folder
 
 FORMAT = "sketchseek-index"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST, _MODEL, _LOCK = "index.json", "model", "writer.lock"
 
 
@@ -31,10 +31,7 @@ class IndexFolder:
     path: Path
     fingerprint: str
     generation: int
-    distance: str
-    bits: int
-    objects: int
-    record_bytes: int
+    columns: Mapping[str, Column] = attrs.field(hash=False)
 
     @staticmethod
     def exists(path: Path) -> bool:
@@ -53,7 +50,14 @@ class IndexFolder:
                     f"{path}: has format version {version}, and this release reads up to "
                     f"{FORMAT_VERSION}. Upgrade sketchseek, or index the photos into a new folder."
                 )
-            return cls(path, **manifest)
+            if version == 1:
+                order = {"hamming": "bits", "lookup": "bytes"}[manifest["distance"]]
+                manifest["columns"] = {"codes": [manifest["bits"] // 8, order]}
+                if manifest["record_bytes"]:
+                    manifest["columns"]["surprisals"] = [manifest["objects"], "bytes"]
+                    manifest["columns"]["records"] = [manifest["record_bytes"], "rows"]
+            columns = {name: Column(*own) for name, own in manifest["columns"].items()}
+            return cls(path, manifest["fingerprint"], manifest["generation"], columns)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise PhotoIndexError(
                 f"{path / _MANIFEST}: is damaged or is not ours: {error}"
@@ -62,11 +66,7 @@ class IndexFolder:
     @classmethod
     def create(cls, path: Path, model: Path) -> None:
         """Make an empty index, in a folder that is new or empty."""
-        retriever = Retriever.load(model)
-        entries = retriever.entries(retriever.see([np.zeros((64, 64, 3), np.uint8)]))
-        code_bytes, record_bytes, objects = (column.shape[1] for column in entries.columns)
-        sizes = 8 * code_bytes, objects, record_bytes
-        first = cls(path, fingerprint(model), 1, retriever.distance, *sizes)
+        first = cls(path, fingerprint(model), 1, Retriever.load(model).columns)
         if path.exists():
             # The lock is made first, so with it there, what else is there is an earlier attempt.
             if not path.is_dir() or (any(path.iterdir()) and not (path / _LOCK).exists()):
@@ -98,8 +98,8 @@ class IndexFolder:
         return self.path / f"data-{self.generation}"
 
     @property
-    def columns(self) -> Columns:
-        return Columns(self.data, self.distance, self.bits, self.objects, self.record_bytes)
+    def files(self) -> ColumnFiles:
+        return ColumnFiles(self.data, self.columns)
 
     def load_model(self) -> Retriever:
         if fingerprint(self.path / _MODEL) != self.fingerprint:
@@ -112,12 +112,17 @@ class IndexFolder:
     def start_data(self) -> Ledger:
         shutil.rmtree(self.data, ignore_errors=True)
         self.data.mkdir()
-        self.columns.create()
+        self.files.create()
         return Ledger(self.data, create=True)
 
     def publish(self) -> None:
         """Make this generation the one that is read, in one step."""
-        fields = attrs.asdict(self, filter=lambda field, _: field.name != "path")
+        columns = {name: [own.width, own.order] for name, own in self.columns.items()}
+        fields = {
+            "fingerprint": self.fingerprint,
+            "generation": self.generation,
+            "columns": columns,
+        }
         sync_folder(self.data)
         with atomic_write(self.path / _MANIFEST) as file:
             manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **fields}

@@ -10,38 +10,17 @@ from typing import Any
 
 import attrs
 
-from sketchseek.components.retrieval import Explanation, Match
-from sketchseek.data.arrays import Array
-from sketchseek.data.layout import Layout
-from sketchseek.data.text_query import TextQuery
+from sketchseek.codes.collection import Collection
+from sketchseek.data.queries import Hit
 from sketchseek.errors import ConfigError, InputError, PhotoIndexError
 from sketchseek.photo_index.folder import IndexFolder, storage_errors
 from sketchseek.photo_index.ledger import Ledger
 from sketchseek.photo_index.queries import Prepared, only_form, prepare
-from sketchseek.recognition.recognizer import Recognizer, open_recognizer
-from sketchseek.retrieval.collection import Collection
 from sketchseek.runtime.threads import parallel_map
+lazy from sketchseek.recognition.recognizer import Recognizer, open_recognizer
 
-# How many of a category's best photos are compared with a sketch. Each has to be decoded.
+# How many of a sketch's best photos are compared with its shape. Each may have to be decoded.
 SHAPE_CANDIDATES = 60
-
-
-@attrs.frozen
-class Hit:
-    """One photo, with the regions that matched and the parts of the query that it seems to lack.
-
-    ``id`` comes from the photo's content, so it outlasts renaming and compaction.
-    """
-
-    path: str
-    score: float
-    matches: tuple[Match, ...] = ()
-    missing: tuple[str, ...] = ()
-    id: str = ""
-
-    @property
-    def partial(self) -> bool:
-        return bool(self.missing)
 
 
 @attrs.frozen
@@ -98,9 +77,8 @@ class PhotoIndex:
         image : path, Pillow image or uint8 array
         layout : path, ``{"regions": [...]}`` or Layout
         sketch : anything that ``read_sketches`` takes
-            It is recognised and searched as its category.
         codes_only : bool
-            Rank by codes alone, as in the paper.
+            Rank by codes alone.
         by_shape : bool
             For a sketch, order its category's best photos by how much they look like it.
         """
@@ -129,9 +107,9 @@ class PhotoIndex:
         """Where the photo with this ``Hit.id`` is, if it is still in the index and on the disk."""
         if not re.fullmatch("[0-9a-f]{32}", photo_id):
             return None
-        ledger, photos = self._snapshot()
+        ledger, _ = self._snapshot()
         with closing(ledger), storage_errors(self.path):
-            copies = ledger.photos_with(bytes.fromhex(photo_id), before=len(photos.records))
+            copies = ledger.photos_with(bytes.fromhex(photo_id), before=2**62)
         return next(filter(os.path.isfile, (os.fsdecode(one.path) for _, one in copies)), None)
 
     def answer(
@@ -146,58 +124,44 @@ class PhotoIndex:
         """The ``top`` hits of a query that is already prepared, less the first ``skip``."""
         if top < 1:
             raise ConfigError(f"top must be at least 1, not {top}")
-        if by_shape and prepared.sketch is not None:
-            candidates = self._hits(prepared, 0, max(top, SHAPE_CANDIDATES), codes_only)
-            hits = _by_shape(candidates, prepared, self._opened_recognizer())[skip:top]
+        own, query = self.model.representation, prepared.query
+        if by_shape and prepared.request.sketch is not None:
+            best = self._hits(prepared, 0, max(top, SHAPE_CANDIDATES), codes_only)
+            rescored = zip(best, own.shape_scores(prepared.request, best), strict=True)
+            hits = [attrs.evolve(hit, score=score) for hit, score in rescored]
+            hits = sorted(hits, key=lambda hit: -hit.score)[skip:top]
         else:
             hits = self._hits(prepared, skip, top, codes_only)
-        notes = [*prepared.notes, *self._unused_attributes(prepared, codes_only)]
-        return Answer(prepared.query.view, hits, prepared.understood, notes)
+        return Answer(query.view, hits, query.understood, list(own.notes(query, codes_only)))
 
     def _answer(
         self, request: Mapping[str, Any], top: int, codes_only: bool, by_shape: bool
     ) -> Answer:
         form, value = only_form(request)
-        recognizer = self._opened_recognizer() if form == "sketch" else None
-        prepared = prepare(self.model, form, value, recognizer)
+        prepared = prepare(self.model, form, value, self.recognizer)
         answer = self.answer(prepared, top, codes_only=codes_only, by_shape=by_shape)
         return attrs.evolve(answer, query=_label(request))
 
-    def _opened_recognizer(self) -> Recognizer:
+    def recognizer(self) -> Recognizer:
+        """The model that names sketches, which is opened when it is first needed."""
         self._recognizer = recognizer = open_recognizer(self._recognizer)
         return recognizer
 
     def _hits(self, prepared: Prepared, skip: int, top: int, codes_only: bool) -> list[Hit]:
         ledger, photos = self._snapshot()
         with closing(ledger), storage_errors(self.path):
-            [ranking] = self.model.rank([prepared.query], photos, top, codes_only)
+            ranking = self.model.ranker(photos, codes_only).top(prepared.query, top)
             slots, scores = (column[skip:] for column in ranking)
             with ledger.transaction():
                 found = ledger.photos_at(slots.tolist())
-        explained = self._explain(prepared, photos.records[slots])
+        if not found:
+            return []
+        explained = self.model.representation.explain(prepared.query, photos.records(slots))
         return [
             Hit(os.fsdecode(photo.path), score, why.matches, why.missing, photo.digest.hex())
             for photo, score, why in zip(found, scores.tolist(), explained, strict=True)
             if photo is not None  # a writer removed it a moment ago
         ]
-
-    def _explain(self, prepared: Prepared, records: Array) -> list[Explanation]:
-        reranker = self.model.steps.get("reranker")
-        if reranker is None or len(records) == 0:
-            return [Explanation()] * len(records)
-        return list(reranker.explain(prepared.query.meaning, records))
-
-    def _unused_attributes(self, prepared: Prepared, codes_only: bool) -> list[str]:
-        meaning, named = prepared.query.meaning, set()
-        if isinstance(meaning, TextQuery):
-            named = {attribute for thing in meaning.things for attribute in thing.attributes}
-        elif isinstance(meaning, Layout):
-            masks = zip(meaning.vocabulary.attributes, meaning.attribute_masks, strict=True)
-            named = {attribute for attribute, mask in masks if mask.any()}
-        unused = sorted(named - set(self.model.coded.attributes))
-        if not unused or (not codes_only and "reranker" in self.model.steps):
-            return []
-        return [f"This model's codes do not hold {', '.join(unused)}, so the order ignores that."]
 
     def _snapshot(self) -> tuple[Ledger, Collection]:
         """The committed photos, and the ledger that their slots belong to."""
@@ -222,7 +186,7 @@ class PhotoIndex:
                 if mapped is None or mapped[0] != state:
                     self._mapped = mapped = (
                         state,
-                        folder.columns.collection(state[0], ledger.live()),
+                        folder.files.collection(state[0], self.model.distance, ledger.live()),
                     )
         except BaseException:
             ledger.close()
@@ -237,16 +201,3 @@ def _label(request: Mapping[str, Any]) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value if isinstance(value, str | dict) else form
-
-
-def _by_shape(hits: Sequence[Hit], prepared: Prepared, recognizer: Recognizer) -> list[Hit]:
-    from sketchseek.photo_index.shape import shape_likeness
-
-    def rescored(hit: Hit) -> Hit:
-        assert prepared.sketch is not None
-        box = hit.matches[0].box if hit.matches else (0, 0, 1, 1)
-        likeness = shape_likeness(recognizer, prepared.sketch, hit.path, box)
-        # Photos that hold the object stay ahead of those that may not.
-        return attrs.evolve(hit, score=(likeness + (not hit.partial)) / 2)
-
-    return sorted(parallel_map(rescored, hits), key=lambda hit: -hit.score)

@@ -11,15 +11,15 @@ from pathlib import Path
 import attrs
 import numpy as np
 
+from sketchseek.codes.collection import Records, joined
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError, PhotoIndexError
 from sketchseek.photo_index.compaction import compact_if_wasteful
+from sketchseek.photo_index.encoding import NotAPhoto, PhotoEncoder
 from sketchseek.photo_index.folder import IndexFolder, fingerprint, storage_errors, writer_lock
 from sketchseek.photo_index.ledger import Ledger, Photo
-from sketchseek.photo_index.viewing import NotAPhoto, Viewer
 from sketchseek.readers.images import IMAGE_SUFFIXES
 from sketchseek.readers.source import File, is_hidden, walk
-from sketchseek.retrieval.collection import Entries
 from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import parallel_map
@@ -116,7 +116,7 @@ class _Update:
         self, source: Path, folder: IndexFolder, ledger: Ledger, cluster: Cluster | None
     ) -> None:
         self.source, self.folder, self.ledger = source, folder, ledger
-        self.viewer = Viewer(folder, source, cluster)
+        self.encoder = PhotoEncoder(folder, source, cluster)
         self.summary = IndexSummary()
         # What the index has from this folder and the walk has not met yet.
         self.unmet = np.zeros(ledger.state()[0], np.bool_)
@@ -130,7 +130,7 @@ class _Update:
             count = sum(1 for _ in _photo_files(self.source, []))
         files = _photo_files(self.source, self.summary.out_of_reach)
         with progress("Indexing photos", count) as advance:
-            while batch := list(islice(files, _PHOTOS_A_THREAD * self.viewer.width)):
+            while batch := list(islice(files, _PHOTOS_A_THREAD * self.encoder.width)):
                 self._index(batch)
                 advance(len(batch))
         self._remove_unmet()
@@ -149,7 +149,7 @@ class _Update:
         with self.ledger.transaction():
             fresh = [candidate for candidate in hashed if not self._is_known(candidate)]
         if fresh:
-            self._commit(fresh, self.viewer.look([candidate.file for candidate in fresh]))
+            self._commit(fresh, self.encoder.encode([candidate.file for candidate in fresh]))
 
     def _examine(self, file: File) -> _Candidate | None:
         """Size and time first: a file that has kept both is not even opened."""
@@ -206,17 +206,17 @@ class _Update:
         return slots
 
     def _commit(
-        self, candidates: Sequence[_Candidate], outcomes: Sequence[Entries | InputError]
+        self, candidates: Sequence[_Candidate], outcomes: Sequence[Records | InputError]
     ) -> None:
         """The entries reach the disk before the ledger says that they are there."""
-        seen = [outcome for outcome in outcomes if isinstance(outcome, Entries)]
+        seen = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
         if seen:
-            self.folder.columns.append(self.ledger.state()[0], Entries.joined(seen))
+            self.folder.files.append(self.ledger.state()[0], joined(seen))
         added = []
         with self.ledger.transaction():
             self.ledger.remove([candidate.old[0] for candidate in candidates if candidate.old])
             for candidate, outcome in zip(candidates, outcomes, strict=True):
-                if isinstance(outcome, Entries):
+                if not isinstance(outcome, InputError):
                     added.append(candidate.photo)
                     self.summary.changed += candidate.old is not None
                     self.summary.added += candidate.old is None
@@ -227,7 +227,7 @@ class _Update:
                         self.ledger.skip(*candidate.photo[:3], reason)
             self.ledger.add(added)
         self.summary.decoded += len(candidates)
-        self.summary.model = self.viewer.description
+        self.summary.model = self.encoder.description
 
     def _meet(self, slot: int) -> None:
         self.unmet[slot : slot + 1] = False  # a slice, as slots added in this run lie past the end

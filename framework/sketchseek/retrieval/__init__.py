@@ -1,1 +1,1 @@
-"""photo, layout or text → layouts → semantic vectors → codes → ranked photos."""
+"""photos and queries → representation → codes → shortlist → ranked photos."""

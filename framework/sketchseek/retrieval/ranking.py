@@ -1,154 +1,96 @@
 """Rank a collection for queries. Experiments and indexes both search through this."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Self
+from collections.abc import Sequence
 
 import attrs
 import numpy as np
 
-from sketchseek.codes.hamming import HammingIndex
-from sketchseek.codes.lookup import LookupIndex
-from sketchseek.components.base import Component, component
-from sketchseek.components.parameters import Count
+from sketchseek.codes.collection import Collection
+from sketchseek.components.hashing import Hasher
+from sketchseek.components.representation import Representation
 from sketchseek.data.arrays import Array
-from sketchseek.data.layout import Layout
-from sketchseek.data.text_query import TextQuery
+from sketchseek.data.queries import Query
 from sketchseek.errors import PluginError
-from sketchseek.retrieval.collection import Collection
-from sketchseek.retrieval.decoding import CodeDecoder
-from sketchseek.runtime.threads import parallel_map
+from sketchseek.runtime.threads import batches, parallel_map
 
 
-@attrs.frozen(eq=False)
-class Query:
-    """A query of any form, ready to be hashed and verified.
+@attrs.frozen
+class Ranker:
+    """The nearest codes give a shortlist, which the representation may score in its own way.
 
-    Attributes
-    ----------
-    view : str
-        "image", "layout" or "text".
-    vectors : float array, (layouts, d)
-    meaning : TextQuery, Layout or None
-        What a reranker checks photos against.
-    objects : sequence of int
-        The objects that a text or a partial layout names, as positions in the vocabulary.
-    masks : float array, (masks, cells)
-        The mean of a text's layouts.
+    Its scores are from 0 to 1. Photos beyond the shortlist then follow with their nearness less 1.
     """
 
-    view: str
-    vectors: Array
-    meaning: TextQuery | Layout | None
-    objects: Sequence[int] = ()
-    masks: Array = attrs.Factory(lambda: np.empty((0, 0)))
+    representation: Representation
+    hasher: Hasher
+    photos: Collection
+    shortlist: int
+    codes_only: bool = False
 
+    def top(self, query: Query, count: int) -> tuple[Array, Array]:
+        """The ids and scores of the best photos, with ties in order of id."""
+        is_rescored = self.representation.scorer(query, self.codes_only) is not None
+        probes, wanted = self._probes(query), max(count, self.shortlist * is_rescored)
+        ids, distances = _nearest_of_any(*self.photos.codes.search(probes, wanted), wanted)
+        nearness = self.photos.codes.scores(probes, distances)
+        if not is_rescored or len(ids) == 0:
+            return ids, nearness
+        listed, scores = self._rescored(query, ids[: self.shortlist])
+        order, rest = np.argsort(-scores, kind="stable"), ~np.isin(ids, listed)
+        return (
+            np.concatenate([listed[order], ids[rest]])[:count],
+            np.concatenate([scores[order], nearness[rest] - 1])[:count],
+        )
 
-@component
-class Ranker(Component):
-    """Codes and held objects give a shortlist, which a reranker puts in order.
+    def all_scores(self, queries: Sequence[Query]) -> Array:
+        """Every photo's score for each query, in a collection with no gaps, and with no sorting.
 
-    Parameters
-    ----------
-    shortlist : int
-        How many photos the codes put forward. As many again come from a query's ``objects``.
-    layouts : "nearest", "mean" or "decoded"
-        How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
-        codes, as in the paper, and "mean" by the code of their mean. "decoded" learns to read
-        from a photo's code the chance that it holds each object, and ranks by that; it reads
-        bits, so with other codes it is "mean".
-    """
-
-    shortlist: Count = 2000
-    layouts: Literal["nearest", "mean", "decoded"] = "nearest"
-
-    def fit(self, codes: Array, masks: Array, held: Array) -> Self:
-        """Learn from the training photos, as :meth:`CodeDecoder.fit` does."""
-        self.decoder_ = CodeDecoder.fit(codes, masks, held)
-        return self
-
-    def get_state(self) -> dict[str, Any]:
-        return attrs.asdict(self.decoder_) if hasattr(self, "decoder_") else {}
-
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        if state:
-            self.decoder_ = CodeDecoder(**state)
-
-    def decodes(self, distance: str) -> bool:
-        return self.layouts == "decoded" and distance == "hamming"
-
-    def _nearest(
-        self, query: Query, photos: Collection, hasher: Any, count: int
-    ) -> tuple[Array, Array]:
-        """The nearest photos' ids, and their nearness from 0 to 1."""
-        vectors = query.vectors if self.layouts == "nearest" else query.vectors.mean(axis=0)[None]
-        if isinstance(photos.codes, LookupIndex):
-            asked = np.asarray(hasher.tables(vectors, query.view), np.float32)
-            if (
-                asked.shape != (len(vectors), photos.codes.blocks.shape[1], 256)
-                or not np.isfinite(asked).all()
-            ):
-                raise PluginError(f"{hasher!r} must give finite tables of 256 for each byte")
-            least, most = asked.min(2).sum(1).min(), asked.max(2).sum(1).max() + 1e-9
-        else:
-            is_decoded = self._decodes(query)
-            asked = (
-                self.decoder_.code(query.masks)[None]
-                if is_decoded
-                else hasher.encode(vectors, query.view)
-            )
-            least, most = 0, photos.codes.bits
-        distances, ids = photos.codes.search(asked, count)
-        ids, distances = _nearest_of_any(ids, distances, count)
-        return ids, np.clip(1 - (distances - least) / (most - least), 0, 1)
-
-    def _decodes(self, query: Query) -> bool:
-        return query.view == "text" and self.layouts == "decoded" and hasattr(self, "decoder_")
-
-    def rank(
-        self, queries: Sequence[Query], photos: Collection, hasher: Any, reranker: Any, top: int
-    ) -> list[tuple[Array, Array]]:
-        """The ids and scores of the ``top`` photos for each query, with ties in order of id.
-
-        Codes score the share of bits that agree. A reranker, or else the decoder, gives the
-        shortlist its own scores from 0 to 1, and further photos follow with that share less 1.
+        Where whole-numbered distances decide alone, the scores are those, negated.
         """
+        parts = parallel_map(lambda rows: self._score(queries[rows]), batches(len(queries), 16))
+        return np.concatenate(parts)
 
-        def one(query: Query) -> tuple[Array, Array]:
-            is_rescored = reranker is not None or self._decodes(query)
-            count = max(top, self.shortlist) if is_rescored else top
-            ids, agreement = self._nearest(query, photos, hasher, count)
-            if not is_rescored or len(ids) == 0:
-                return ids, agreement
-            listed = np.sort(ids[: self.shortlist])
-            if reranker is None:
-                assert isinstance(photos.codes, HammingIndex)
-                scores = self.decoder_.chances(query.masks, photos.codes.unpacked(listed))
-            else:
-                if query.objects:
-                    holders = photos.likeliest_to_hold(query.objects, self.shortlist)
-                    listed = np.union1d(listed, holders)
-                scores = _verified(reranker, query, np.asarray(photos.records[listed]))
-            order, rest = np.argsort(-scores, kind="stable"), ~np.isin(ids, listed)
-            return (
-                np.concatenate([listed[order], ids[rest]])[:top],
-                np.concatenate([scores[order], agreement[rest] - 1])[:top],
-            )
+    def _score(self, queries: Sequence[Query]) -> Array:
+        codes, probes = self.photos.codes, list(map(self._probes, queries))
+        distances = codes.distances(np.concatenate(probes))[:, : len(codes)]
+        if len(distances) > len(queries):
+            ends = np.cumsum(list(map(len, probes)))
+            distances = np.array([own.min(axis=0) for own in np.split(distances, ends[:-1])])
+        rescored = [self.representation.scorer(query, self.codes_only) for query in queries]
+        if distances.dtype.kind == "i" and not any(rescored):
+            return -distances
+        scores = np.array(list(map(codes.scores, probes, distances, strict=True)))
+        for row in np.flatnonzero([scorer is not None for scorer in rescored]).tolist():
+            nearest = np.argsort(distances[row], kind="stable")[: self.shortlist]
+            listed, own = self._rescored(queries[row], nearest)
+            scores[row] -= 1
+            scores[row, listed] = own
+        return scores
 
-        return parallel_map(one, queries)
+    def _probes(self, query: Query) -> Array:
+        def hashed(vectors: Array) -> Array:
+            return self.photos.codes.probes(self.hasher, vectors, query.view)
+
+        return self.representation.probes(query, hashed)
+
+    def _rescored(self, query: Query, nearest: Array) -> tuple[Array, Array]:
+        own, listed = self.representation, np.sort(nearest)
+        if not self.codes_only:
+            listed = np.union1d(listed, own.candidates(query, self.photos, self.shortlist))
+        scorer = own.scorer(query, self.codes_only)
+        assert scorer is not None
+        scores = np.asarray(scorer(self.photos.records(listed)))
+        if scores.shape != listed.shape or not np.all((scores >= 0) & (scores <= 1)):
+            scoring = own.steps.get("reranker", own)
+            raise PluginError(f"{scoring!r} must give each record a score from 0 to 1")
+        return listed, scores
 
 
-def _verified(reranker: Any, query: Query, records: Array) -> Array:
-    scores = np.asarray(reranker.score(query.meaning, records))
-    if scores.shape != (len(records),) or not np.all((scores >= 0) & (scores <= 1)):
-        raise PluginError(f"{reranker!r} must give each record a score from 0 to 1")
-    return scores
-
-
-def _nearest_of_any(ids: Array, distances: Array, count: int) -> tuple[Array, Array]:
-    """Merge the neighbours of several codes, keeping each photo's smallest distance."""
+def _nearest_of_any(distances: Array, ids: Array, count: int) -> tuple[Array, Array]:
+    """Merge the neighbours of several probes, keeping each photo's smallest distance."""
     if len(ids) == 1:
         return ids[0], distances[0]
-    # No photo beyond the last neighbour of the luckiest code can be among the nearest.
+    # No photo beyond the last neighbour of the luckiest probe can be among the nearest.
     within = distances <= distances[:, -1:].astype(float).min(initial=np.inf)
     ids, distances = ids[within], distances[within]
     order = np.lexsort((ids, distances))

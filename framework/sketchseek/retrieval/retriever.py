@@ -1,200 +1,212 @@
-"""The model that turns photos into entries, and queries into something to search them with."""
+"""The model that turns photos into entries, and queries into rankings."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from typing import Any, Self
 
-import attrs
 import numpy as np
 
-from sketchseek.components.retrieval import MAX_RECORD_BYTES
-from sketchseek.config.specs import ComponentSpec, Slot
+from sketchseek.codes.collection import CODES, Collection, Records
+from sketchseek.codes.columns import Column
+from sketchseek.codes.distance import Distance
+from sketchseek.components.hashing import Hasher, Unhashed, distance_of
+from sketchseek.components.representation import Representation
+from sketchseek.config.nodes import Node
+from sketchseek.config.specs import PipelineSpec, Slot, pipeline_spec
 from sketchseek.data.arrays import Array
-from sketchseek.data.layout import Layout
-from sketchseek.data.scenes import Scene, SceneSet
-from sketchseek.data.text_query import TextQuery
+from sketchseek.data.items import ItemSet, as_flags
+from sketchseek.data.queries import Query, Request
+from sketchseek.data.scenes import SceneSet
 from sketchseek.data.vocabulary import Vocabulary
-from sketchseek.errors import ConfigError, PluginError, unknown
-from sketchseek.recognition.encoder import Encoder
-from sketchseek.retrieval.collection import DISTANCES, Collection, Entries, as_doubts
-from sketchseek.retrieval.pairing import TextPairing
-from sketchseek.retrieval.ranking import Query, Ranker
-from sketchseek.retrieval.seen import Photos, Seen
-from sketchseek.retrieval.semantic import SemanticSpace
-from sketchseek.retrieval.training import fit_all
-from sketchseek.runtime.threads import batches, parallel_map
+from sketchseek.errors import ConfigError, InputError, PluginError
+from sketchseek.retrieval import wiring
+from sketchseek.retrieval.ranking import Ranker
+from sketchseek.runtime.progress import progress
+from sketchseek.runtime.threads import batches, blas_limits, parallel_map
 from sketchseek.store.model import Model
+
+HASHER, VIEWS = "hasher", "views"
 
 
 class Retriever(Model):
     """A retrieval pipeline. Get one from ``sketchseek.train`` or ``Retriever.load``.
 
-    Photos are seen through the ``image`` converter, or else through a ``featurizer``. With neither,
-    experiments use their true label maps.
-
     Attributes
     ----------
-    coded : Vocabulary
-        What the training labels taught, and so what the codes hold.
-    vocabulary : Vocabulary
-        What a query can name: that, and the attributes that the image converter adds.
-    classes : list of str
-        The name of each value in the training set's label maps.
+    representation : Representation
+    hasher : Hasher
+        Where the pipeline has none, one that keeps whole vectors.
     """
 
     task = "retrieval"
-    slots: ClassVar[Mapping[str, Slot]] = {
-        "semantic": Slot(SemanticSpace),
-        "featurizer": Slot("featurizer"),
-        "quantizer": Slot("quantizer"),
-        "image": Slot("converter"),
-        "layout": Slot("converter"),
-        "text": Slot("converter"),
-        "pairing": Slot(TextPairing),
-        "hasher": Slot("hasher", required=True),
-        "reranker": Slot("reranker"),
-        "search": Slot(Ranker),
-    }
 
-    coded: Vocabulary
-    vocabulary: Vocabulary
-    classes: list[str]
+    def __init__(self, spec: PipelineSpec) -> None:
+        super().__init__(spec)
+        others = {key: step for key, step in self.steps.items() if key != "representation"}
+        self.representation: Representation = self.steps["representation"].with_steps(**others)
+        self.hasher: Hasher = self.steps.get(HASHER, Unhashed())
 
     @classmethod
-    def misfit(cls, steps: Mapping[str, ComponentSpec]) -> tuple[str, str] | None:
-        for step in ("image", "layout", "text"):
-            reads = getattr(steps[step].cls, "reads", step) if step in steps else step
-            if reads != step:
-                return step, f"{steps[step].name!r} converts {reads} queries, not {step}"
-        for step in ("image", "layout", "text", "reranker"):
-            if step in steps and "featurizer" in steps:
-                return step, "needs layouts, and a `featurizer` gives none; set one to null"
-        if "quantizer" in steps and "featurizer" not in steps:
-            return "quantizer", "needs a `featurizer`"
-        if not {"image", "featurizer", "layout"} & steps.keys():
-            return "hasher", "needs an `image` converter, a `featurizer` or a `layout` converter"
-        if (distance := getattr(steps["hasher"].cls, "distance", "hamming")) not in DISTANCES:
-            return "hasher", unknown("distance", distance, DISTANCES)
-        return None
+    def slots_for(cls, pipeline: Node) -> Mapping[str, Slot]:
+        return wiring.slots(pipeline)
+
+    @classmethod
+    def keys(cls) -> set[str]:
+        return wiring.every_key()
+
+    @classmethod
+    def checked_spec(cls, name: str, node: Node) -> PipelineSpec:
+        node = wiring.resolved(node)
+        model = cls(pipeline_spec(name, node, wiring.slots(node)))
+        try:
+            distance_of(model.hasher)
+        except ConfigError as error:
+            raise node.mapping()[HASHER].error(error) from error
+        if conflict := model.representation.conflict():
+            raise node.mapping().get(conflict[0], node).error(conflict[1])
+        return model.spec
 
     @property
-    def views(self) -> list[str]:
-        """The forms of query that it answers, starting with the form of the photos themselves."""
-        forms = {"image": ("image", "featurizer"), "layout": ("layout",), "text": ("text",)}
-        return [view for view, steps in forms.items() if any(step in self.steps for step in steps)]
+    def distance(self) -> type[Distance]:
+        return distance_of(self.hasher)
 
     @property
-    def distance(self) -> str:
-        return getattr(self.steps["hasher"], "distance", "hamming")
+    def vocabulary(self) -> Vocabulary | None:
+        """What a query can name, if that is a fixed list."""
+        return self.representation.vocabulary
 
-    @property
-    def decodes_text(self) -> bool:
-        return "text" in self.steps and self.steps["search"].decodes(self.distance)
+    # Fitting. ``fit`` runs the phases in turn, and experiments cache each.
 
-    def fit(self, data: SceneSet) -> Self:
-        fit_all(self, data)
+    def order_of_phases(self) -> list[str]:
+        """The representation's phases, with the hasher's before the first that needs it."""
+        phases = self.representation.phases()
+        first = next((n for n, phase in enumerate(phases) if HASHER in phase.after), len(phases))
+        names = [phase.name for phase in phases]
+        return [*names[:first], *[HASHER] * (HASHER in self.steps), *names[first:]]
+
+    def encodable(self, views: Sequence[str], features: Sequence[str]) -> list[str]:
+        """Those views of a data set that it can encode. ``features`` are the given ones."""
+        forms = self.representation.item_forms
+        return [view for view in views if ("vector" if view in features else view) in forms]
+
+    def check_training(self, views: Sequence[str], is_labelled: bool) -> None:
+        """Refuse, before any work, data that the hasher could not learn from."""
+        if HASHER not in self.steps:
+            return
+        hashed, name = self.representation.hashed_views(views), self.spec.steps[HASHER].name
+        if len(hashed) < self.hasher.min_views:
+            raise ConfigError(
+                f"{self.spec.name}: the hasher {name!r} needs {self.hasher.min_views} views of "
+                f"each training item, and would get only {', '.join(hashed) or 'none'}"
+            )
+        if self.hasher.supervised and not is_labelled:
+            raise ConfigError(
+                f"{self.spec.name}: the hasher {name!r} needs class labels, and the data has none"
+            )
+
+    def fit(self, data: ItemSet | SceneSet | None = None) -> Self:
+        """Fit on the data's training split. A pipeline that learns nothing needs no data."""
+        phases = {phase.name: phase for phase in self.representation.phases()}
+        results: dict[str, Any] = {}
+        if data is None:
+            if self.order_of_phases():
+                raise ConfigError(f"{self.spec.name}: needs a data set to be fitted on")
+            self.trained_on = "no data"
+            return self
+        training = (ItemSet.of_scenes(data) if isinstance(data, SceneSet) else data).training()
+        given = [view for view in training.views if training.is_features(view)]
+        views = self.encodable([v for v in training.views if training.having(v).any()], given)
+        if not views:
+            raise InputError(
+                f"{data.description}: has no training items that {self.spec.name} can encode; it "
+                f"takes {' or '.join(self.representation.item_forms)}"
+            )
+        hashed = training.subset(training.having(views[0]))
+        views = [view for view in views if hashed.having(view).all()]
+        self.check_training(views, training.labels is not None)
+        for name in self.order_of_phases():
+            if name != HASHER:
+                earlier = [results.get(other) for other in phases[name].after]
+                results[name] = self.run_phase(name, training, *earlier)
+            elif VIEWS in results:
+                self.fit_hasher(results[VIEWS], hashed.labels)
+            else:
+                vectors = {view: self.vectors(self.encode(hashed, view)) for view in views}
+                self.fit_hasher(vectors, hashed.labels)
         self.trained_on = data.description
         return self
 
-    @property
-    def encoder(self) -> Encoder:
-        return Encoder(self.steps["featurizer"], self.steps.get("quantizer"))
+    def run_phase(self, name: str, training: ItemSet, *earlier: Any) -> Any:
+        [phase] = [phase for phase in self.representation.phases() if phase.name == name]
+        with blas_limits.at_most(1):
+            result = getattr(self.representation, phase.method)(training, *earlier)
+        return None if result is self.representation else result
 
-    def vectors(self, layouts: Sequence[Layout]) -> Array:
-        """Semantic vectors, one row for each layout."""
-        vectors: Array = self.steps["semantic"].vectors(layouts, self.coded)
-        if not np.isfinite(vectors).all():
-            raise PluginError(f"a converter of {self.spec.name!r} gave masks that are not finite")
+    def fit_hasher(self, views: Mapping[str, Array], labels: Array | None) -> None:
+        given = [as_flags(labels)] if self.hasher.supervised and labels is not None else []
+        # On one thread, since ITQ would grow a difference in rounding into other codes.
+        with progress(f"Fitting the hasher of {self.spec.name}"), blas_limits.at_most(1):
+            self.hasher.fit(views, *given)
+
+    # Photos.
+
+    def encode(self, items: ItemSet, view: str) -> Any:
+        with progress(f"Encoding for {self.spec.name}", len(items)) as advance:
+            return self.representation.encode(items.read(view, advance), view)
+
+    def vectors(self, features: Any) -> Array:
+        vectors = np.asarray(self.representation.vectors(features))
+        if vectors.ndim != 2 or not np.isfinite(vectors).all():
+            raise PluginError(f"{self.spec.name} must give each item a vector of finite numbers")
         return vectors
 
-    def as_seen(self, layouts: Sequence[Layout]) -> Seen:
-        parts = parallel_map(lambda rows: self.vectors(layouts[rows]), batches(len(layouts), 64))
-        return Seen(np.concatenate(parts), layouts)
-
-    def _require(self, view: str) -> None:
-        if view not in self.views:
-            raise ConfigError(
-                f"the pipeline {self.spec.name!r} has no `{view}` step; it takes "
-                f"{' and '.join(self.views)} queries"
-            )
-
-    def see(self, photos: Sequence[Array], label: str | None = None) -> Seen:
-        """Segment or describe uint8 RGB photos."""
-        self._require("image")
-        if "featurizer" in self.steps:
-            return Seen(self.encoder.encode(photos, label), None)
-        convert = self.steps["image"].convert
-        numbers = range(len(photos))
-        return self.as_seen(
-            parallel_map(lambda n: convert(photos[n])[0].compact(), numbers, label=label)
-        )
-
-    def see_scenes(self, scenes: Sequence[Scene]) -> Seen:
-        return self.see(Photos(scenes), f"Reading photos for {self.spec.name}")
-
-    def see_layouts(self, layouts: Sequence[Layout]) -> Seen:
-        self._require("layout")
-        return self.as_seen([self.steps["layout"].convert(one)[0].compact() for one in layouts])
-
-    def records(self, seen: Seen) -> tuple[Array, Array]:
-        """The records and doubts of photos."""
-        if "reranker" not in self.steps or seen.layouts is None:
-            nothing = np.empty((len(seen.vectors), 0), np.uint8)
-            return nothing, nothing
-        reranker = self.steps["reranker"]
-        described = parallel_map(reranker.describe, seen.layouts)
-        records, holdings = map(np.stack, zip(*described, strict=True))
-        if records.dtype != np.uint8 or records.shape[1] > MAX_RECORD_BYTES:
-            raise PluginError(f"{reranker!r} must describe a photo in at most 1,024 uint8")
-        return records, as_doubts(holdings)
-
-    def codes(self, seen: Seen) -> Array:
-        encode, parts = self.steps["hasher"].encode, batches(len(seen.vectors), 256)
-        codes = np.concatenate(
-            parallel_map(lambda rows: encode(seen.vectors[rows], self.views[0]), parts)
-        )
-        if codes.dtype != np.uint8 or codes.ndim != 2 or len(codes) != len(seen.vectors):
-            raise PluginError(f"{self.steps['hasher']!r} must give each vector a row of uint8")
+    def codes(self, vectors: Array, view: str = "image") -> Array:
+        parts = batches(len(vectors), 256)
+        codes = np.concatenate(parallel_map(lambda n: self.hasher.encode(vectors[n], view), parts))
+        if codes.dtype != np.uint8 or codes.ndim != 2 or len(codes) != len(vectors):
+            raise PluginError(f"{self.hasher!r} must give each vector a row of uint8")
         return codes
 
-    def entries(self, seen: Seen) -> Entries:
-        return Entries(self.codes(seen), *self.records(seen))
+    def records(self, features: Any) -> dict[str, Array]:
+        records = dict(self.representation.records(features))
+        found = {name: (rows.dtype, rows.shape[1:]) for name, rows in records.items()}
+        wanted = {n: (np.dtype("u1"), (c.width,)) for n, c in self.representation.columns.items()}
+        if found != wanted or CODES in found:
+            raise PluginError(
+                f"{self.representation!r} must give uint8 rows for just the columns that it "
+                f"declares, none of them called {CODES!r}; it gave {found}"
+            )
+        return records
 
-    def image_queries(self, seen: Seen) -> list[Query]:
-        """A photo asks for its objects in their places, and not for the colours that it shows."""
-        layouts: list[Layout | None] = [None] * len(seen.vectors)
-        if seen.layouts is not None:
-            layouts = [Layout(self.coded, one.masks[: len(self.coded)]) for one in seen.layouts]
-        return [Query("image", v[None], one) for v, one in zip(seen.vectors, layouts, strict=True)]
+    def entries(self, photos: Sequence[Array]) -> dict[str, Array]:
+        """All that an index keeps of uint8 RGB photos: rows by column."""
+        if "image" not in self.representation.item_forms:
+            raise ConfigError(f"the pipeline {self.spec.name!r} has no step that encodes photos")
+        features = self.representation.encode(photos, "image")
+        return {CODES: self.codes(self.vectors(features)), **self.records(features)}
 
-    def layout_query(self, layout: Layout) -> Query:
-        asked = np.flatnonzero(layout.object_masks.any(axis=(1, 2)) & layout.is_partial)
-        return Query("layout", self.see_layouts([layout]).vectors, layout, asked.tolist())
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """Those of an index. It encodes a blank photo, to see how wide a code is."""
+        width = self.entries([np.zeros((64, 64, 3), np.uint8)])[CODES].shape[1]
+        return {CODES: Column(width, self.distance.order), **self.representation.columns}
 
-    def parse(self, text: str) -> TextQuery:
-        self._require("text")
-        query: TextQuery = self.steps["text"].parse(text, self.vocabulary)
-        return query
+    def collection(self, entries: Records) -> Collection:
+        return Collection.of(entries, self.representation.columns, self.distance)
 
-    def text_query(self, text: TextQuery) -> Query:
-        objects = sorted({self.vocabulary.objects.index(thing.object) for thing in text.things})
-        vectors = self.vectors(self.steps["text"].convert(text))
-        masks = self.steps["semantic"].masks(vectors, self.coded).mean(axis=0)
-        return Query("text", vectors, text, objects, masks)
+    # Queries.
 
-    def rank(
-        self, queries: Sequence[Query], photos: Collection, top: int, codes_only: bool = False
-    ) -> list[tuple[Array, Array]]:
-        """The ids and scores of the best photos for each query."""
-        ranker: Ranker = self.steps["search"]
-        reranker = None if codes_only else self.steps.get("reranker")
-        return ranker.rank(queries, photos, self.steps["hasher"], reranker, top)
+    def require(self, form: str) -> None:
+        if form not in (forms := self.representation.forms):
+            raise InputError(
+                f"the pipeline {self.spec.name!r} takes {' and '.join(forms) or 'no'} queries, "
+                f"and not {form}"
+            )
 
-    def get_state(self) -> dict[str, Any]:
-        names = {"coded": attrs.asdict(self.coded), "all": attrs.asdict(self.vocabulary)}
-        return super().get_state() | {"names": names | {"classes": self.classes}}
+    def query(self, request: Request) -> Query:
+        self.require(request.form)
+        return self.representation.encode_query(request)
 
-    def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state(state)
-        names = state["names"]
-        self.coded, self.vocabulary = Vocabulary(**names["coded"]), Vocabulary(**names["all"])
-        self.classes = names["classes"]
+    def ranker(self, photos: Collection, codes_only: bool = False) -> Ranker:
+        shortlist = self.steps["search"].shortlist
+        return Ranker(self.representation, self.hasher, photos, shortlist, codes_only)

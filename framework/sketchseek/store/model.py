@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from sketchseek.config.nodes import Node
-from sketchseek.config.specs import ComponentSpec, PipelineSpec, Slot, pipeline_spec
+from sketchseek.config.specs import PipelineSpec, Slot, pipeline_spec
 from sketchseek.errors import ConfigError, ModelError
 from sketchseek.store.model_file import StoredModel, read_model, write_model
 from sketchseek.store.shipped import find_model
@@ -38,16 +38,18 @@ class Model(ABC):
         """Fit every step, and set ``trained_on``."""
 
     @classmethod
-    def misfit(cls, steps: Mapping[str, ComponentSpec]) -> tuple[str, str] | None:
-        """A step that cannot work with the others, and why."""
-        return None
+    def slots_for(cls, pipeline: Node) -> Mapping[str, Slot]:
+        """The steps that a pipeline of this task can have, given those that it has."""
+        return cls.slots
+
+    @classmethod
+    def keys(cls) -> set[str]:
+        """The steps that any pipeline of this task can have."""
+        return set(cls.slots)
 
     @classmethod
     def checked_spec(cls, name: str, node: Node) -> PipelineSpec:
-        spec = pipeline_spec(name, node, cls.slots)
-        if misfit := cls.misfit(spec.steps):
-            raise node.mapping()[misfit[0]].error(misfit[1])
-        return spec
+        return pipeline_spec(name, node, cls.slots)
 
     def states(self, *steps: str) -> dict[str, Any]:
         """What was learned by those of these steps that the pipeline has."""

@@ -11,7 +11,9 @@ from sketchseek.errors import ModelError
 from sketchseek.runtime.atomic import atomic_write, unwritable_reason
 from sketchseek.store.archive import ArchiveFormat
 
-_FORMAT = ArchiveFormat("model", 1, ModelError)
+_FORMAT = ArchiveFormat("model", 2, ModelError)
+# The manifest's own keys, beside the state. docs/data.md describes them.
+_HEADER = ("task", "pipeline", "trained_on", "config")
 
 
 @attrs.frozen
@@ -29,21 +31,21 @@ def check_destination(path: Path) -> None:
     """Refuse to replace anything but an earlier model."""
     if path.is_dir():
         raise ModelError(f"{path}: is a folder; a model is one file, such as {path / 'my.model'}")
+    if reason := unwritable_reason(path):
+        raise ModelError(f"{path}: {reason}")
     if path.exists() and path.stat().st_size:
         try:
             _FORMAT.read(path, with_state=False)
         except ModelError as error:
             raise ModelError(f"{path}: exists and is not a model, so it is left alone") from error
-    if reason := unwritable_reason(path):
-        raise ModelError(f"{path}: {reason}")
 
 
 def write_model(model: StoredModel, path: Path) -> None:
     check_destination(path)
-    header = attrs.asdict(model, recurse=False)
+    header = {key: getattr(model, key) for key in _HEADER}
     try:
         with atomic_write(path) as file:
-            _FORMAT.write(file, header, header.pop("state"))
+            _FORMAT.write(file, header, model.state)
     except OSError as error:
         raise ModelError(f"{path}: cannot be written: {error.strerror}") from error
 
@@ -53,6 +55,9 @@ def read_model(path: Path) -> StoredModel:
         raise ModelError(f"{path}: no such model file; `sketchseek train` makes one")
     content = _FORMAT.read(path)
     try:
-        return StoredModel(**{key: content[key] for key in attrs.fields_dict(StoredModel)})
+        state = content["state"]
+        if content["format_version"] == 1 and content["task"] == "retrieval":
+            state = {**state, "representation": state["names"]}  # which was not yet a step
+        return StoredModel(**{key: content[key] for key in _HEADER}, state=state)
     except (KeyError, TypeError) as error:
         raise ModelError(f"{path}: is damaged: {error.args[0]}") from error

@@ -15,7 +15,8 @@ from sketchseek.errors import ModelError
 from sketchseek.runtime.threads import parallel_map, threads
 from sketchseek.store.archive import ArchiveFormat
 from sketchseek.store.state import get_state, set_state
-from sketchseek.testing.kinds import EXERCISES, require
+from sketchseek.testing.exercise import Exercise, require
+from sketchseek.testing.kinds import EXERCISES
 
 _SAVED = ArchiveFormat("check", 1, ModelError, deflate=False)
 
@@ -58,19 +59,20 @@ def check(kind: str, component: Any) -> None:
     _same(expected, lambda: exercise.use(pickle.loads(pickle.dumps(one))), "it must pickle")
     _same(
         expected,
-        lambda: exercise.use(_reloaded(one)),
+        lambda: exercise.use(_reloaded(one, exercise) if exercise.stored(one) else one),
         "it must give the same answers from a model file; end what it learns in `_`, and keep that "
         "to arrays and JSON values",
     )
 
 
-def _reloaded(component: Any) -> Any:
+def _reloaded(component: Any, exercise: Exercise) -> Any:
     fresh = clone(component)
     with TemporaryDirectory() as folder:
         path = Path(folder, "state")
         with path.open("wb") as file:
-            _SAVED.write(file, {}, get_state(component))
-        set_state(fresh, _SAVED.read(path)["state"])
+            _SAVED.write(file, {}, list(map(get_state, exercise.stored(component))))
+        for part, state in zip(exercise.stored(fresh), _SAVED.read(path)["state"], strict=True):
+            set_state(part, state)
     return fresh
 
 

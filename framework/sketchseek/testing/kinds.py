@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from sketchseek.components.retrieval import MAX_RECORD_BYTES
+from sketchseek.components.hashing import distance_of
+from sketchseek.components.layouts import MAX_RECORD_BYTES
 from sketchseek.data.arrays import Array
+from sketchseek.data.items import ItemSet, as_flags
 from sketchseek.data.layout import Layout
 from sketchseek.data.rankings import Rankings
 from sketchseek.data.scenes import SceneSet
@@ -13,26 +15,9 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.data.text_query import TextQuery, Thing
 from sketchseek.errors import InputError
-from sketchseek.retrieval.collection import DISTANCES
 from sketchseek.testing import samples
-
-
-def require(holds: Any, rule: str) -> None:
-    if not holds:
-        raise AssertionError(rule)
-
-
-def _is_share(values: Array) -> bool:
-    return bool(np.all((values >= 0) & (values <= 1.001)))
-
-
-class Exercise:
-    def fit(self, component: Any) -> Any:
-        return component
-
-    def use(self, component: Any) -> Any:
-        """Check the answers, and give them so that they can be compared."""
-        raise NotImplementedError
+from sketchseek.testing.exercise import Exercise, is_share, require
+from sketchseek.testing.retrieval import RelevanceExercise, RepresentationExercise
 
 
 class _Transform(Exercise):
@@ -91,24 +76,19 @@ class _Classifier(_Transform):
 
 class _Hasher(Exercise):
     def fit(self, component: Any) -> Any:
-        points = samples.vectors()[0]
-        return component.fit({"image": points, "layout": points.round(1)})
+        points, labels = samples.vectors()
+        given = [as_flags(labels)] * component.supervised
+        return component.fit({"image": points, "layout": points.round(1)}, *given)
 
     def use(self, component: Any) -> Any:
-        (points, labels), distance = samples.vectors(), getattr(component, "distance", "hamming")
-        require(distance in DISTANCES, f"`distance` must be one of {DISTANCES}")
+        (points, labels), distance = samples.vectors(), distance_of(component)
         codes = component.encode(points, "image")
-        shape = len(points), component.bits // 8
+        shape = len(points), -(-component.bits // 8)
         require((codes.dtype, codes.shape) == (np.uint8, shape), f"codes must be uint8 {shape}")
         alone = component.encode(points[2:3], "image")
         require(np.mean(alone == codes[2]) > 0.7, "a code must not depend on the rest of its batch")
-        if distance == "lookup":
-            tables = component.tables(points.round(1), "layout")
-            require(tables.shape == (*shape, 256), "tables must be (n, bytes, 256)")
-            distances = tables[:, np.arange(shape[1]), codes].sum(axis=2)
-        else:
-            queries = component.encode(points.round(1), "layout")
-            distances = np.bitwise_count(queries[:, None] ^ codes).sum(axis=2)
+        probes = distance.probes(component, points.round(1), "layout")
+        distances = distance.of(codes).distances(probes)[:, : len(codes)]
         alike = labels[:, None] == labels
         require(
             distances[alike].mean() < distances[~alike].mean(),
@@ -121,7 +101,7 @@ class _Converter(Exercise):
     def fit(self, component: Any) -> Any:
         reads = getattr(component, "reads", None)
         require(reads in ("image", "layout", "text"), '`reads` must be "image", "layout" or "text"')
-        self.examples = samples.examples(tuple(getattr(component, "own_objects", tuple)()))
+        self.examples = samples.examples(tuple(component.own_objects() if reads == "image" else ()))
         return component.fit(self.examples)
 
     def use(self, component: Any) -> Any:
@@ -147,7 +127,7 @@ class _Converter(Exercise):
             )
             shape = len(one.vocabulary), one.masks.shape[-1], one.masks.shape[-1]
             require(one.masks.shape == shape, "a layout must have a square mask for each name")
-            require(_is_share(one.masks), "masks must be from 0 to 1")
+            require(is_share(one.masks), "masks must be from 0 to 1")
         return layouts
 
 
@@ -158,28 +138,28 @@ class _Reranker(Exercise):
 
     def use(self, component: Any) -> Any:
         layouts = self.examples.layouts
-        records, holdings = zip(*map(component.describe, layouts), strict=True)
+        records, presences = zip(*map(component.describe, layouts), strict=True)
         sizes = {(record.dtype, record.shape) for record in records}
         require(
             sizes == {(np.dtype(np.uint8), (min(records[0].size, MAX_RECORD_BYTES),))},
             "records must be uint8 of one length, at most 1,024",
         )
-        held = np.array(holdings)
+        held = np.array(presences)
         require(
-            held.shape == (len(layouts), 3) and _is_share(held),
-            "holdings must be a chance for each object",
+            held.shape == (len(layouts), 3) and is_share(held),
+            "presences must be a chance for each object",
         )
         answers = []
         for query in (layouts[1], TextQuery((Thing("car"),))):
             scores = np.asarray(component.score(query, np.array(records)))
             require(
-                scores.shape == (len(layouts),) and _is_share(scores), "scores must be from 0 to 1"
+                scores.shape == (len(layouts),) and is_share(scores), "scores must be from 0 to 1"
             )
             require(
                 scores[1] > scores[0], "a photo that answers a query must beat one that does not"
             )
             answers.append(scores)
-        return records, holdings, answers
+        return records, presences, answers
 
 
 class _Metric(Exercise):
@@ -187,10 +167,8 @@ class _Metric(Exercise):
         require(isinstance(component.label, str) and component.label, "`label` must be text")
         relevant = np.eye(6, 200, dtype=bool)
         best, worst = (
-            np.asarray(
-                component.per_query(Rankings(sign * relevant, relevant, None, 1.0 * relevant))
-            )
-            for sign in (1.0, -1.0)
+            np.asarray(component.per_query(Rankings(scores, relevant, None, 1.0 * relevant, True)))
+            for scores in (np.int16(-8) * ~relevant, np.int16(-8) * relevant)
         )
         require(best.shape == (6,), "`per_query` must give one number for each query")
         require(np.nanmean(best) > np.nanmean(worst), "a better ranking must get a higher value")
@@ -200,9 +178,14 @@ class _Metric(Exercise):
 class _Dataset(Exercise):
     def use(self, component: Any) -> Any:
         data = component.load()
-        require(isinstance(data, SketchSet | SceneSet), "`load` must give a SketchSet or SceneSet")
+        is_set = isinstance(data, SketchSet | SceneSet | ItemSet)
+        require(is_set, "`load` must give a SketchSet, a SceneSet or an ItemSet")
         sources = getattr(component, "sources", lambda: None)()
         require(all(path.exists() for path in sources or ()), "`sources` must be paths that exist")
+        if isinstance(data, ItemSet):
+            having = {view: np.flatnonzero(data.having(view)) for view in data.views}
+            require(len(np.unique(np.hstack([*having.values()]))) == len(data), "each needs a view")
+            return data.names, data.labels, data.splits, list(having.values())
         if isinstance(data, SketchSet):
             require(all(isinstance(s, Sketch) for s in data.sketches), "each item must be a Sketch")
             require(len(data), "it must hold sketches")
@@ -221,7 +204,9 @@ EXERCISES: dict[str, type[Exercise]] = {
     "transform": _Transform,
     "classifier": _Classifier,
     "converter": _Converter,
+    "representation": RepresentationExercise,
     "hasher": _Hasher,
+    "relevance": RelevanceExercise,
     "reranker": _Reranker,
     "metric": _Metric,
     "dataset": _Dataset,

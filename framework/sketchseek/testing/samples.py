@@ -5,12 +5,12 @@ from functools import cache, partial
 import attrs
 import numpy as np
 
-from sketchseek.codes.lookup import read_only
+from sketchseek.codes.columns import read_only
 from sketchseek.data.arrays import Array
 from sketchseek.data.scenes import Examples, Scene, SceneSet
 from sketchseek.data.sketch import Sketch
+from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.recognition.canvas import Canvas
-from sketchseek.retrieval.semantic import SemanticSpace
 
 _SIDE = 64
 _COLOURS = np.array([(110, 160, 235), (60, 140, 60), (210, 30, 30)])
@@ -49,9 +49,15 @@ def _photo(seed: int) -> Array:
     return read_only((_COLOURS[_labels(seed)] + noise).astype(np.uint8))
 
 
-def examples(pretrained: tuple[str, ...] = ()) -> Examples:
+def scenes() -> SceneSet:
     """Sky, grass, and in most scenes a car."""
-    scenes = [Scene(str(n), partial(_photo, n), partial(_labels, n)) for n in range(16)]
-    found = SemanticSpace().examples(SceneSet(("sky", "grass", "car"), scenes), pretrained)
-    layouts = [attrs.evolve(one, masks=read_only(one.masks)) for one in found.layouts]
-    return attrs.evolve(found, layouts=layouts)
+    made = [Scene(str(n), partial(_photo, n), partial(_labels, n)) for n in range(16)]
+    return SceneSet(("sky", "grass", "car"), made)
+
+
+def examples(pretrained: tuple[str, ...] = ()) -> Examples:
+    data = scenes()
+    names = Vocabulary(sorted({*data.classes, *pretrained}))
+    layouts = [data.layout(scene, names).compact() for scene in data.train]
+    fixed = [attrs.evolve(one, masks=read_only(one.masks)) for one in layouts]
+    return Examples(names, data.train, fixed)

@@ -30,7 +30,9 @@ _WORKERS = 8
 
 class IndexFacts(BaseModel):
     photos: int
-    forms: list[str] = Field(description="Those of image, layout and text that it can search by.")
+    forms: list[str] = Field(
+        description="Those of image, layout, text and sketch that it can search by."
+    )
     objects: list[str]
     attributes: list[str]
     relations: list[str]
@@ -81,8 +83,8 @@ def _about_routes(engine: Engine, collects: bool) -> APIRouter:
         return IndexFacts(
             photos=len(engine.index),
             forms=engine.forms,
-            objects=list(engine.index.model.vocabulary.objects),
-            attributes=list(engine.index.model.vocabulary.attributes),
+            objects=list(engine.vocabulary.objects),
+            attributes=list(engine.vocabulary.attributes),
             relations=relations,
             examples=examples,
         )

@@ -7,12 +7,12 @@ import numpy as np
 from PIL import Image
 
 from sketchseek.data.sketch import Sketch
+from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import InputError
-from sketchseek.photo_index.queries import as_object, prepare
+from sketchseek.photo_index.queries import prepare
 from sketchseek.photo_index.searching import PhotoIndex
 from sketchseek.readers.photos import decode_photo
 from sketchseek.recognition.recognizer import Prediction, Recognizer
-from sketchseek.web.regions import imagined
 
 _RELATIONS = ("left of", "right of", "above", "below", "on", "under", "next to")
 _EXAMPLES = (
@@ -37,7 +37,8 @@ class Engine:
 
     def __init__(self, recognizer: Recognizer, index: PhotoIndex | None) -> None:
         self.recognizer, self.index = recognizer, index
-        self.forms = index.model.views if index is not None else []
+        self.forms = list(index.model.representation.forms) if index is not None else []
+        self.vocabulary = (index is not None and index.model.vocabulary) or Vocabulary(())
         self.objects = self._objects()
         drawn = Sketch.from_strokes([[(0, 0), (9, 9), (0, 9)]])
         scores = np.array([guess.score for guess in self.ranked(drawn)])
@@ -54,8 +55,8 @@ class Engine:
         return answer.predictions
 
     def relations(self) -> list[str]:
-        """The usual relations that the text converter takes."""
-        name = self.index.model.vocabulary.objects[0] if self.index is not None else ""
+        """The usual relations that the model takes."""
+        name = self.vocabulary.objects[0] if self.vocabulary.objects else "a dog"
         return [words for words in _RELATIONS if self._understands(f"{name} {words} {name}")]
 
     def examples(self) -> list[str]:
@@ -64,28 +65,28 @@ class Engine:
     def _understands(self, text: str) -> bool:
         if self.index is not None and "text" in self.forms:
             with suppress(InputError):
-                self.index.model.parse(text)
+                prepare(self.index.model, "text", text)
                 return True
         return False
 
     def _objects(self) -> dict[str, str]:
-        if self.index is None or "text" not in self.forms:
+        if self.index is None:
             return {}
-        texts = ((name, as_object(self.index.model, name)) for name in self.recognizer.categories)
-        return {name: text.things[0].object for name, text in texts if text}
+        object_for = self.index.model.representation.object_for
+        return {name: found for name in self.recognizer.categories if (found := object_for(name))}
 
     def _warm_up(self, index: PhotoIndex) -> None:
-        names, jpeg = index.model.vocabulary, io.BytesIO()
+        names, jpeg = self.vocabulary, io.BytesIO()
         Image.radial_gradient("L").save(jpeg, "jpeg")
-        first = names.objects[0]
+        first = names.objects[0] if names.objects else "a dog"
         region = {"object": first, "attributes": list(names.attributes[-1:]), "box": [0, 0, 1, 1]}
         samples = {
             "image": decode_photo(jpeg.getvalue()),
             "layout": {"regions": [region]},
             "text": f"{first} left of {first}",
         }
-        for form in self.forms:
+        for form in samples.keys() & self.forms:
             with suppress(InputError):  # a plugin's grammar may not take the sample
-                index.answer(prepare(index.model, form, samples[form], None), top=24)
-                if form == "text":
-                    imagined(index.model, index.model.parse(first), 1)
+                prepared = prepare(index.model, form, samples[form])
+                index.answer(prepared, top=24)
+                index.model.representation.regions(prepared.query, 1)

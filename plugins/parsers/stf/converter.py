@@ -83,7 +83,7 @@ class SemanticTextonForest(ForestSettings, ImageConverter):
 
     def get_state(self) -> dict[str, Any]:
         return {
-            "vocabulary": attrs.asdict(self.vocabulary_),
+            "vocabulary": self.vocabulary_.plain(),
             "combinations": self.combinations_,
             "segmenters": [segmenter.get_state() for segmenter in self.segmenters_],
         }

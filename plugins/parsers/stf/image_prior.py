@@ -6,7 +6,9 @@ from typing import Self
 import attrs
 import numpy as np
 
-from sketchseek import Array, coverage, fit_kernel_ridge, parallel_map
+from sketchseek import Array, coverage, parallel_map
+
+from ...regression import fit_kernel_ridge
 
 _SIDE = 5
 _MAX_EXAMPLES = 2000

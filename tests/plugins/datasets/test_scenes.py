@@ -11,9 +11,9 @@ from scipy.io import savemat
 from sketchseek import InputError, create, download
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node
-from sketchseek.experiments.retrieval_protocol import GroundTruth, RetrievalProtocol
 from sketchseek.testing import check
 from tests.plugins.datasets.files import named, photo, save
+from tests.searching import near_layouts
 
 LABELS = np.array([[1, 1, 2], [0, 2, 255]], np.uint8)
 
@@ -217,8 +217,7 @@ def test_the_sift_flow_protocol_has_its_stated_statistics(real_data):
         300,
         93,
     ]
-    truth = GroundTruth(data, RetrievalProtocol())
-    relevant = truth.relevant("l2", 20)
+    relevant = near_layouts(data, objects=21)
     answered = relevant.any(axis=1)
     assert (~answered).sum() == pytest.approx(57, abs=3)
     assert relevant[answered].mean() == pytest.approx(0.03, abs=0.01)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, balanced_accuracy_score
 
 from sketchseek import Layout, Rankings, Vocabulary, create
-from sketchseek.experiments import relevance
+from sketchseek_plugins.relevance import layout as relevance
 
 
 def measure(name, scores, relevant, **params):

@@ -10,12 +10,13 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import cross_val_predict
 
 import sketchseek
-from sketchseek import create, fit_kernel_ridge, fit_logistic
-from sketchseek.retrieval.regression import RIDGES
+from sketchseek import Layout, create
 from sketchseek_plugins.parsers.colours import COLOURS, colour_masks
 from sketchseek_plugins.parsers.stf.gradients import gradient_histograms
 from sketchseek_plugins.parsers.stf.lab import to_lab
 from sketchseek_plugins.parsers.stf.trees import CHILD, TEST, THRESHOLD, Growth, grow
+from sketchseek_plugins.regression import RIDGES, fit_kernel_ridge, fit_logistic
+from tests.searching import pixels
 
 
 @pytest.fixture(scope="module")
@@ -123,10 +124,10 @@ def test_kernel_ridge_leave_one_out_errors_are_those_of_refitting():
 
 
 def test_unseen_scenes_are_segmented_with_their_attributes(retriever, scenes):
-    found = retriever.see_scenes(scenes.queries).layouts
-    true = [scenes.layout(scene, retriever.coded, 25) for scene in scenes.queries]
+    found = Layout.unpack(retriever.representation.encode(pixels(scenes.queries)))
+    true = [scenes.layout(scene, retriever.representation.coded_, 25) for scene in scenes.queries]
     assert np.mean([a.labels() == b.labels() for a, b in zip(found, true, strict=True)]) > 0.93
-    for index, name in enumerate(retriever.coded.attributes):
+    for index, name in enumerate(retriever.representation.coded_.attributes):
         a, b = (
             np.array([one.attribute_masks[index] > 0.5 for one in side]) for side in (found, true)
         )

@@ -1,13 +1,9 @@
-from functools import partial
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sketchseek import InputError, Relation, Spatial, TextQuery, Thing, Vocabulary, create
-from sketchseek.photo_index.queries import as_object
 from sketchseek_plugins.parsers.n_best import FORBIDDEN, n_best
 
 NAMES = Vocabulary(
@@ -98,9 +94,38 @@ def test_categories_of_sketches_find_their_objects():
 
 
 def test_a_sketched_animal_is_not_a_computer_mouse():
-    model = SimpleNamespace(parse=partial(parse, names=EVERYDAY))
-    assert str(as_object(model, "computer-mouse")) == "mouse"
-    assert as_object(model, "mouse (animal)") is None
+    semantic = create("representation", "semantic").with_steps(
+        text=create("converter", "text2semantic")
+    )
+    semantic.vocabulary_ = EVERYDAY
+    assert semantic.object_for("computer-mouse") == "mouse"
+    assert semantic.object_for("mouse (animal)") is None
+
+
+@pytest.mark.parametrize("text", ["sky -sea", "-sea sky", "sky, −sea", "sky !sea", 'sky -"sea"'])
+def test_a_minus_is_never_read_as_a_plus(text):
+    with pytest.raises(InputError, match="is not supported"):
+        parse(text, Vocabulary(["sea", "sky"]))
+
+
+@pytest.mark.parametrize("text", ["sky - sea", "sky-sea", "sky, sea!"])
+def test_a_dash_between_words_only_separates_them(text):
+    assert str(parse(text, Vocabulary(["sea", "sky"]))) == "sky; sea"
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("a penguin", [("penguin", "bird", False)]),
+        ("two bats", [("bat", "baseball bat", False)]),
+        ("churches and women", [("church", "building", False), ("woman", "person", False)]),
+        ("a vehicle", [("vehicle", "car", True)]),
+        ("birds, people and an automobile", []),
+    ],
+)
+def test_a_word_that_is_searched_as_another_is_recorded(text, found):
+    names = Vocabulary(["baseball bat", "bird", "building", "car", "person"])
+    assert [(s.word, s.object, s.is_instance) for s in parse(text, names).substitutions] == found
 
 
 @pytest.mark.parametrize(
@@ -176,15 +201,17 @@ def test_every_generated_layout_obeys_its_query(retriever, query):
 
 def test_between_and_the_longest_chain_are_laid_out(retriever):
     converter = retriever.steps["text"]
-    for middle, first, second in converter.boxes(retriever.parse("a tree between two houses")):
+    for middle, first, second in converter.boxes(
+        retriever.representation.parse("a tree between two houses")
+    ):
         assert ((first[4:] - middle[4:]) * (second[4:] - middle[4:]) < 0).any()
-    chain = converter.boxes(retriever.parse(" left of ".join(["sky"] * 16)), 2)
+    chain = converter.boxes(retriever.representation.parse(" left of ".join(["sky"] * 16)), 2)
     assert (np.diff(chain[..., 4]) > 0).all()
 
 
 def test_layouts_are_seeded_diverse_likely_and_painted(retriever):
-    query = retriever.parse("red car to the left of a yellow car")
-    converter, names = retriever.steps["text"], retriever.coded
+    query = retriever.representation.parse("red car to the left of a yellow car")
+    converter, names = retriever.steps["text"], retriever.representation.coded_
     boxes = converter.boxes(query)
     np.testing.assert_array_equal(boxes, converter.boxes(query))
     assert len(np.unique(boxes.round(2), axis=0)) == 25

@@ -1,0 +1,1 @@
+"""Representations: what photos and queries are turned into, so as to be compared."""

@@ -1,0 +1,1 @@
+"""Semantic vectors: Siddiquie, White, Sharma and Davis 2014."""
