@@ -184,3 +184,9 @@ def test_the_version_of_scikit_learn_is_recorded_and_named(doodles, tmp_path):
         Recognizer.load(rewritten(tmp_path / "m", tmp_path / "old", age))
     with pytest.raises(ModelError, match=r"written with scikit-learn 0\.9"):
         Recognizer.load(rewritten(tmp_path / "old", tmp_path / "unreadable", spoil))
+
+    def rename(manifest, parts):
+        manifest["config"]["classifier"]["since_removed"] = 1
+
+    with pytest.raises(ModelError, match=r"written with scikit-learn 0\.9"):
+        Recognizer.load(rewritten(tmp_path / "old", tmp_path / "renamed", rename))

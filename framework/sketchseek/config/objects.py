@@ -10,7 +10,7 @@ from sketchseek.components.base import component
 from sketchseek.components.discovery import catalog
 from sketchseek.components.evaluation import Dataset
 from sketchseek.components.recognition import Featurizer, Quantizer
-from sketchseek.config.nodes import Node, spelled_out
+from sketchseek.config.nodes import Node, is_estimator, spelled_out
 from sketchseek.data.items import ItemSet
 from sketchseek.data.scenes import SceneSet
 from sketchseek.data.sketch_set import SketchSet
@@ -21,7 +21,7 @@ _COLUMNS = ("labels", "names", "splits", "pairs")
 
 @component
 class InMemory(Dataset):
-    """Data that is already loaded."""
+    """Data that is already loaded. The cache knows it by the content of its items."""
 
     data: Any
 
@@ -29,7 +29,7 @@ class InMemory(Dataset):
         return self.data
 
 
-def as_data(value: Any) -> Any:
+def _as_items(value: Any) -> Any:
     """``X``, ``(X, y)`` or arrays by name as an ``ItemSet``. Anything else stays as it is."""
     if hasattr(value, "__array__"):
         value = (value, None)
@@ -55,11 +55,13 @@ def as_data(value: Any) -> Any:
     return ItemSet(views, **columns, description="arrays in memory")
 
 
-def dataset_node(node: Node) -> Node:
-    """A data set or a ``Dataset`` as the entries of a component. Names and paths stay."""
-    if isinstance(node.value, ItemSet | SceneSet | SketchSet):
-        node = node.holding(InMemory(data=node.value))
-    return node if isinstance(node.value, str) else spelled_out(node)
+def setting_node(key: str, value: Any, place: str) -> Node:
+    """As ``Node.of``, where "dataset" may also be data in memory or a ``Dataset``."""
+    if key != "dataset":
+        return Node.of(value, place, key)
+    data = _as_items(value)
+    data = InMemory(data=data) if isinstance(data, ItemSet | SceneSet | SketchSet) else data
+    return spelled_out(Node(data, place, key)) if is_estimator(data) else Node.of(data, place, key)
 
 
 def steps_of(estimator: Any) -> dict[str, Any]:

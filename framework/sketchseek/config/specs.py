@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 import attrs
+import numpy as np
 from sklearn.base import clone
 
 from sketchseek.components.base import Component
@@ -30,7 +31,7 @@ def _comparable(params: Mapping[str, Any]) -> str:
 
 def as_json(value: Any) -> str | None:
     try:
-        return json.dumps(value, sort_keys=True)
+        return json.dumps(value, sort_keys=True, default=np.generic.item)
     except TypeError:
         return None
 

@@ -36,22 +36,16 @@ class Cell:
 
     def reseeded(self, seed: int) -> Self:
         """With ``seed`` added to the protocol's and every step's. The data stays the same."""
-        steps = {step: _shifted(s, "random_state", seed) for step, s in self.pipeline.steps.items()}
+        steps = {step: s.reseeded("random_state", seed) for step, s in self.pipeline.steps.items()}
         return attrs.evolve(
             self,
             pipeline=attrs.evolve(self.pipeline, steps=steps),
-            protocol=_shifted(self.protocol, "seed", seed),
+            protocol=self.protocol.reseeded("seed", seed),
             candidates=[candidate.reseeded(seed) for candidate in self.candidates],
         )
 
     def __str__(self) -> str:
         return ", ".join([self.pipeline.name, *(f"{k} = {v}" for k, v in self.axes.items())])
-
-
-def _shifted(spec: ComponentSpec, parameter: str, by: int) -> ComponentSpec:
-    if not isinstance(seed := spec.params.get(parameter), int):
-        return spec
-    return attrs.evolve(spec, params={**spec.params, parameter: (seed + by) % 2**32})
 
 
 @attrs.frozen(eq=False)

@@ -6,12 +6,13 @@ from typing import Any
 import attrs
 
 from sketchseek.config.datasets import named_dataset
-from sketchseek.config.nodes import Node
+from sketchseek.config.nodes import Node, is_estimator, portable
+from sketchseek.config.objects import setting_node, steps_of
 from sketchseek.config.registry import Registry
 from sketchseek.config.specs import ComponentSpec, Slot, component_spec
 from sketchseek.errors import unknown
 from sketchseek.experiments.cells import Cell, Task
-from sketchseek.experiments.setups import Settings, Setup, applies_nowhere, read_settings
+from sketchseek.experiments.setups import TEST_KEYS, Settings, Setup, applies_nowhere, read_settings
 from sketchseek.experiments.tasks import task_of
 
 MAX_CELLS = 10_000
@@ -69,8 +70,13 @@ class Plan:
         return {"experiments": {self.name: whole} | {part.name: part.config for part in self.parts}}
 
 
-def plan(name: str, registry: Registry, settings: Settings = ()) -> Plan:
-    root = Node(name, "")
+def plan(experiment: str | Mapping[str, Any], registry: Registry, settings: Settings = ()) -> Plan:
+    """``experiment`` is a name in the registry, or an entry with an optional "name"."""
+    root = Node(experiment, "")
+    if isinstance(experiment, Mapping):
+        given = {key: setting_node(key, value, "experiment") for key, value in experiment.items()}
+        root = given.pop("name", root.holding("experiment"))
+        registry.define("experiments", root.text(), Node(given, "experiment"))
     changes = read_settings(settings)
     drafts = [_Draft(part, entry, registry) for part, entry in _leaves(root, registry, ())]
     # Lists of pipelines are settled first, so that other settings reach the final ones.
@@ -83,7 +89,7 @@ def plan(name: str, registry: Registry, settings: Settings = ()) -> Plan:
         if not any(applied):
             raise applies_nowhere(key, value, [s for d in drafts for s in d.setups], _OWN_KEYS)
     description = _description(registry.entry("experiments", root).mapping())
-    return Plan(name, description, [draft.finish() for draft in drafts])
+    return Plan(root.text(), description, [draft.finish() for draft in drafts])
 
 
 def _leaves(name: Node, registry: Registry, above: tuple[str, ...]) -> Iterator[tuple[str, Node]]:
@@ -122,14 +128,28 @@ class _Draft:
     def _setups(self) -> list[Setup]:
         listed = self.own["pipelines"]
         if isinstance(listed.value, dict) and listed.value:
-            entries = {n: self.registry.extended("pipelines", e) for n, e in listed.value.items()}
+            named = listed.mapping()
         else:
-            entries = {n.text(): self.registry.entry("pipelines", n) for n in listed.sequence()}
+            named = {}
+            for node in listed.sequence():
+                name = type(node.value).__name__ if is_estimator(node.value) else node.text()
+                if named.setdefault(name, node).value is not node.value and is_estimator(
+                    node.value
+                ):
+                    raise node.error(f"has two of {name}; name them in a dict")
+        entries = {name: self._pipeline(node) for name, node in named.items()}
         test: dict[str, Node] = {
             key: self.own[key] for key in ("protocol", "relevance") if key in self.own
         }
         test["dataset"] = named_dataset(self.own["dataset"])
         return [Setup.of(name, task_of(entry), entry, test) for name, entry in entries.items()]
+
+    def _pipeline(self, node: Node) -> Node:
+        if is_estimator(node.value):
+            return Node.of(steps_of(node.value), node.place, node.key)
+        if isinstance(node.value, str):
+            return self.registry.entry("pipelines", node)
+        return self.registry.extended("pipelines", node)
 
     def change(self, key: str, value: Node) -> bool:
         """Apply a setting wherever it means something, and say whether it did anywhere."""
@@ -213,11 +233,7 @@ class _Draft:
     def _cells(self) -> list[Cell]:
         swept, tuned = _crossed(self.setups, self.grids["sweep"]), self.grids["tune"]
         for axis, values in tuned.items():
-            if axis in self.grids["sweep"] or axis.split(".")[0] in (
-                "dataset",
-                "protocol",
-                "relevance",
-            ):
+            if axis in self.grids["sweep"] or axis.split(".")[0] in TEST_KEYS:
                 raise values.error("only a pipeline's settings can be tuned, and not swept ones")
         _crossed(swept, tuned)  # checks the size, and that each axis applies somewhere
         cells = []
@@ -243,4 +259,4 @@ def _crossed(setups: list[Setup], grid: Mapping[str, Node], must_apply: bool = T
 def _vary(setup: Setup, axis: str, choices: Sequence[Node]) -> Iterator[Setup]:
     for choice in choices:
         if changed := setup.changed(axis, choice):
-            yield attrs.evolve(changed, axes={**setup.axes, axis: choice.plain()})
+            yield attrs.evolve(changed, axes={**setup.axes, axis: portable(choice.plain())})

@@ -9,6 +9,7 @@ from sketchseek.components.discovery import catalog
 from sketchseek.components.parameters import defaults
 from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node, merge
+from sketchseek.config.objects import setting_node
 from sketchseek.config.registry import Registry
 from sketchseek.config.specs import (
     ComponentSpec,
@@ -25,13 +26,13 @@ from sketchseek.experiments.tasks import task_of
 type Settings = Mapping[str, Any] | Iterable[str]
 
 # The keys that say how a pipeline is tested, and are no steps of it.
-_TEST = ("dataset", "protocol", "relevance")
+TEST_KEYS = ("dataset", "protocol", "relevance")
 
 
 def read_settings(settings: Settings) -> list[tuple[str, Node]]:
     """Dotted keys and their values, from a mapping or from ``KEY=VALUE`` strings."""
     if isinstance(settings, Mapping):
-        return [(key, Node.of(value, "settings", key)) for key, value in settings.items()]
+        return [(key, setting_node(key, value, "settings")) for key, value in settings.items()]
     return [read_setting(line) for line in ([settings] if isinstance(settings, str) else settings)]
 
 
@@ -60,7 +61,9 @@ class Setup:
 
     @property
     def _steps(self) -> Node:
-        return self.node.holding({k: v for k, v in self.node.mapping().items() if k not in _TEST})
+        return self.node.holding(
+            {k: v for k, v in self.node.mapping().items() if k not in TEST_KEYS}
+        )
 
     @property
     def slots(self) -> dict[str, Slot]:
@@ -84,18 +87,26 @@ class Setup:
         own, steps = key.removeprefix(f"pipelines.{self.name}."), self.task.model.keys()
         key = own if own.split(".")[0] in steps else key
         step, _, parameter = key.partition(".")
-        if parameter and step in _TEST[1:] and self.task.has_relevance:
+        if parameter and step in TEST_KEYS[1:] and self.task.has_relevance:
             if step == "protocol" and parameter not in defaults(self.task.protocol):
                 key = f"relevance.{parameter}"  # a rule's settings may stand under `protocol` too
             if key.startswith("relevance.") and (named := self._with_rule_for(parameter, value)):
                 return named.changed(key, value)
         # Whole steps come first, so that a broken one can be replaced.
-        if key not in (*steps, *_TEST[:2]) and ".".join(key.split(".")[:2]) not in self.settable():
+        if key not in (*steps, *TEST_KEYS[:2]) and not self._has(key):
             return None
         if key == "dataset":
             value = named_dataset(value)
         change = self.node.holding(value.nested(key.split(".")).value)
         return attrs.evolve(self, node=merge(self.node, change))
+
+    def _has(self, key: str) -> bool:
+        """Also ``a__b`` of an estimator that holds others, as a scikit-learn pipeline does."""
+        if ".".join(key.split(".")[:2]) in self.settable():
+            return True
+        step, _, parameter = key.partition(".")
+        is_held = "__" in parameter and self.node.mapping().get(step, Node(None, "")).value
+        return bool(is_held) and parameter in self.spec(step).create().get_params()
 
     def _with_rule_for(self, parameter: str, value: Node) -> Self | None:
         """Where no rule of relevance is named yet, a setting picks the first that has it."""
@@ -125,7 +136,7 @@ def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settin
     source = (
         nothing
         if dataset is None or isinstance(dataset, task.data)
-        else named_dataset(Node.of(dataset, "", "dataset"))
+        else named_dataset(setting_node("dataset", dataset, ""))
     )
     setup = Setup.of(pipeline, task, entry, {"dataset": source})
     for key, value in read_settings(settings):

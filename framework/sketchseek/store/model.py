@@ -86,9 +86,10 @@ class Model(ABC):
             model.set_state(stored.state)
         except ConfigError as error:
             advice = "Is the plugin that it was trained with installed, or named with --plugin?"
-            raise ModelError(f"{error}\n{advice}" if "unknown" in str(error) else error) from error
+            problem = f"{error}\n{advice}" if "unknown" in str(error) else error
+            raise ModelError(f"{problem}{stored.advice}") from error
         except (LookupError, TypeError, ValueError, AttributeError) as error:
-            raise ModelError(f"{path}: is damaged: {error!r}") from error
+            raise ModelError(f"{path}: is damaged: {error!r}{stored.advice}") from error
         model.trained_on = stored.trained_on
         return model
 

@@ -9,7 +9,7 @@ from attrs.validators import instance_of
 
 from sketchseek.errors import ModelError
 from sketchseek.runtime.atomic import atomic_write, unwritable_reason
-from sketchseek.store.archive import ArchiveFormat
+from sketchseek.store.archive import ArchiveFormat, version_advice
 
 _FORMAT = ArchiveFormat("model", 2, ModelError)
 # The manifest's own keys, beside the state. docs/data.md describes them.
@@ -25,6 +25,8 @@ class StoredModel:
     trained_on: str = attrs.field(validator=instance_of(str))
     config: Mapping[str, Any] = attrs.field(validator=instance_of(dict))
     state: Mapping[str, Any] = attrs.field(validator=instance_of(dict))
+    #: What to tell a user if its components cannot be put together again.
+    advice: str = ""
 
 
 def check_destination(path: Path) -> None:
@@ -58,6 +60,7 @@ def read_model(path: Path) -> StoredModel:
         state = content["state"]
         if content["format_version"] == 1 and content["task"] == "retrieval":
             state = {**state, "representation": state["names"]}  # which was not yet a step
-        return StoredModel(**{key: content[key] for key in _HEADER}, state=state)
+        header = {key: content[key] for key in _HEADER}
+        return StoredModel(**header, state=state, advice=version_advice(content))
     except (KeyError, TypeError) as error:
         raise ModelError(f"{path}: is damaged: {error.args[0]}") from error

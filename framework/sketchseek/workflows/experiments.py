@@ -1,11 +1,11 @@
 """Run and compare experiments."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal
+from typing import Any, Literal
 
 from sketchseek.config.registry import Registry
 from sketchseek.errors import ExperimentError
@@ -38,7 +38,7 @@ def open_cache(choice: CacheChoice) -> Iterator[StageCache]:
 
 
 def run(
-    experiment: str,
+    experiment: str | Mapping[str, Any],
     *,
     registry: PathLike | None = None,
     settings: Settings = (),
@@ -47,12 +47,15 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Results:
-    """Run an experiment of the registry.
+    """Run an experiment: one of the registry by its name, or a dict with the same keys.
 
     If a cell fails, the others finish and are written, and then ``ExperimentError`` is raised.
 
     Parameters
     ----------
+    experiment : str or dict
+        In a dict, and in ``settings``, a step or a whole pipeline may be a component or a
+        scikit-learn ``Pipeline``, and "dataset" may be data in memory. "name" names the run.
     registry : path
         A YAML file that adds to the built-in registry.
     settings : mapping, or list of ``"KEY=VALUE"``
@@ -84,7 +87,7 @@ def run(
 
 
 def dry_run(
-    experiment: str,
+    experiment: str | Mapping[str, Any],
     *,
     registry: PathLike | None = None,
     settings: Settings = (),
