@@ -130,6 +130,23 @@ pipelines:
   truth-sklsh: {extends: truth-itq, hasher: sklsh}
   truth-sh: {extends: truth-itq, hasher: sh}
 
+  # The hashing literature's baselines, on its usual 512 values of GIST from grey 32-pixel photos.
+  gist-exact:
+    description: GIST with no hasher, compared exactly.
+    representation: features
+    featurizer: {name: gist, size: 32, colour: false}
+  gist-itq: {extends: gist-exact, description: PCA and ITQ., hasher: {name: itq, bits: 32}}
+  gist-lsh: {extends: gist-exact, description: Random hyperplanes., hasher: {name: lsh, bits: 32}}
+  gist-sh: {extends: gist-exact, description: Spectral hashing., hasher: {name: sh, bits: 32}}
+  gist-cca-itq:
+    description: CCA with the class labels, and ITQ.
+    extends: gist-exact
+    hasher: {name: cca-itq, bits: 32}
+  gist-sdh:
+    description: Supervised discrete hashing.
+    extends: gist-exact
+    hasher: {name: sdh, bits: 32}
+
 experiments:
   quickstart:
     description: A first run on generated data, with no download.
@@ -350,3 +367,52 @@ experiments:
       protocol.texts: [two, relation, relation-ignored]
     metrics: [precision]
     pictures: [layouts]
+
+  hashing:
+    description: Photos of the query's class, from short codes of GIST.
+    dataset: sketchy
+    protocol: {queries_per_class: 0.1, max_queries: 1000, max_train: 10_000}
+    pipelines: [gist-exact, gist-lsh, gist-sh, gist-itq, gist-cca-itq, gist-sdh]
+    baseline: gist-itq
+    sweep:
+      hasher.bits: [12, 16, 24, 32, 48, 64]
+    metrics: [map]
+
+  cross-modal:
+    description: Cross-modal hashing of given image and text features, in both directions.
+    parts: [image-to-text, text-to-image]
+
+  image-to-text:
+    description: Images search texts. Each hasher's settings are tuned inside the training items.
+    dataset: wiki-features
+    protocol: {query: image, database: text}
+    pipelines:
+      pls: {hasher: pls}
+      pls-svd: {hasher: pls-svd}
+      cca: {hasher: cca}
+    baseline: cca
+    sweep:
+      hasher.bits: [16, 32, 64]
+    tune:
+      hasher.components: [4, 8, 16, 32, 64]
+    seeds: 3
+    metrics: [map]
+
+  text-to-image:
+    description: Texts search images. Each hasher's settings are tuned inside the training items.
+    extends: image-to-text
+    protocol: {query: text, database: image}
+
+  second-view:
+    description: Whether a second view, seen only in training, improves search within the first.
+    extends: image-to-text
+    protocol: {query: example, database: image}
+    pipelines:
+      itq: {hasher: itq}
+      pls: {hasher: pls}
+      pls-svd: {hasher: pls-svd}
+      cca: {hasher: cca}
+    baseline: itq
+    sweep:
+      protocol.database: [image, text]
+      hasher.bits: [16, 32, 64]

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sketchseek import Array, Hasher, ParameterError, Seed, component, unknown
+from sketchseek import Array, Hasher, InputError, ParameterError, Seed, component, unknown
 
 from .sample_space import centre
 
@@ -35,7 +35,13 @@ class SingleModalHasher(Hasher):
 
     def encode(self, vectors: Array, view: str = "image") -> Array:
         check_is_fitted(self)
-        projected = (np.asarray(vectors, np.float32) - self.mean_) @ self.projection_
+        vectors = np.asarray(vectors, np.float32)
+        if vectors.shape[-1] != len(self.mean_):
+            raise InputError(
+                f"{self!r} learned from one view, of {len(self.mean_):,} dimensions, and cannot "
+                f"encode the view {view!r}, of {vectors.shape[-1]:,}; `cca` and `pls` can"
+            )
+        projected = (vectors - self.mean_) @ self.projection_
         return np.packbits(self._respond(projected) > 0, axis=1)
 
     @abstractmethod

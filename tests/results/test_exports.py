@@ -14,13 +14,16 @@ from sketchseek.results.output import write_results
 from sketchseek.results.table import Table
 from sketchseek.results.tables import titled_tables
 
+ARTICLE = (
+    r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}\end{document}"
+)
 
-def compile_tables(folder):
-    """LaTeX's log, once the tables of a run have compiled in a plain article."""
+
+def pdflatex(folder, source=ARTICLE):
+    """LaTeX's log, once it has compiled."""
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
-    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{tables}"
-    (folder / "paper.tex").write_text(paper + r"\end{document}")
+    (folder / "paper.tex").write_text(source)
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
@@ -79,7 +82,7 @@ def test_wide_and_long_tables_with_odd_names_compile_within_the_page(tmp_path):
     names = ["[a]_b & 50% #1", "*$x^2$ {~}\\", "σ ≥ é <|>", "b", "c"]
     results = made_up({"itq": 0.5} | dict.fromkeys(names, 0.4), range(8, 104, 8))
     (tmp_path / "tables.tex").write_text(as_latex(titled_tables(results)), "utf-8")
-    assert not re.search("Overfull|too large|multiply", compile_tables(tmp_path))
+    assert not re.search("Overfull|too large|multiply", pdflatex(tmp_path))
 
 
 def test_names_are_escaped():

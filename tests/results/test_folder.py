@@ -50,6 +50,15 @@ def test_other_settings_get_their_own_folder_and_the_same_reuse_theirs(run):
     assert list(Path("results").iterdir()) == [other]
 
 
+def test_analyze_keeps_the_same_rules(cli):
+    small = ["--pipeline=sketch-pixels", "--set=classifier=knn", "--set=dataset.per_class=3"]
+    for more in ([], ["--neighbours=1"], ["--jobs=1"]):
+        assert cli("analyze", "generated-sketches", *small, *more).exit_code == 0
+    assert len(list(Path("results").iterdir())) == 2
+    Path("results/analysis/clusters.csv").write_text("mine")
+    assert "clusters.csv: was changed" in cli("analyze", "generated-sketches", *small).stderr
+
+
 def test_a_folder_without_checksums_is_left_alone(run):
     folder = Path("results/quickstart-sketches")
     folder.mkdir(parents=True)

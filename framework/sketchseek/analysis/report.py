@@ -54,7 +54,7 @@ def summary(analysis: Analysis) -> list[str]:
     return lines
 
 
-def write_analysis(analysis: Analysis, path: Path) -> None:
+def write_analysis(analysis: Analysis, path: Path, settings: str = "") -> None:
     sketches, people = analysis.data.sketches, analysis.people
 
     def pictures(category: Category) -> dict[str, Any]:
@@ -91,7 +91,7 @@ def write_analysis(analysis: Analysis, path: Path) -> None:
         categories=parallel_map(pictures, analysis.categories, label="Drawing maps"),
     )
     contents = "\n".join(summary(analysis)) + "\n", as_csv(rows), page
-    analysis_folder(path).write(dict(zip(_FILES, contents, strict=True)))
+    analysis_folder(path).write(dict(zip(_FILES, contents, strict=True)), settings)
 
 
 def _stroke_plots(study: StrokeStudy) -> Array:

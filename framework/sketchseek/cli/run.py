@@ -54,7 +54,7 @@ def run(
             write_results(results, out)
     for part in map(sketchseek.PartResults.for_display, results.parts):
         click.secho(shared.printable(f"\n{part.name}"), bold=True)
-        lines = [part.description, *(f"Data: {note}." for note in part.notes)]
+        lines = [part.description, *(f"{note}." for note in part.notes)]
         click.echo(shared.printable("\n".join(map(click.wrap_text, filter(None, lines)))))
         headline = headline_tables(part, narrow=True)
         for table in (*headline, *tuning_tables(part), *baseline_tables(part)):

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
 
 import attrs
-import numpy as np
 
 from sketchseek.config.specs import ComponentSpec
-from sketchseek.data.arrays import Array
 from sketchseek.errors import PluginError
-from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task
+from sketchseek.experiments.cells import Cell, Data, Split, Task
+from sketchseek.experiments.measuring import measure
 from sketchseek.experiments.plan import Part, Plan
 from sketchseek.stages.executor import Executor
 from sketchseek.stages.stage import Outcome, Stage
@@ -54,8 +52,8 @@ class Attempt:
         trial = cell.task.trial(cell, self.data, split)
         if trial is None:
             return None
-        measure, label = partial(_measure, metrics), trial.judged.label
-        return Measuring(Stage.of("metrics", label, measure, [trial.judged], metrics), trial.group)
+        measured, label = partial(measure, metrics), trial.judged.label
+        return Measuring(Stage.of("metrics", label, measured, [trial.judged], metrics), trial.group)
 
 
 def survey(task: Task, dataset: ComponentSpec, executor: Executor) -> Data:
@@ -87,40 +85,3 @@ def run_grouped(executor: Executor, wanted: Sequence[Measuring], label: str) -> 
     stages = [measuring.stage for measuring in sorted(wanted, key=lambda m: order[m.group])]
     outcomes = executor.run(stages, label if stages else None)
     return {stage.key: outcome for stage, outcome in zip(stages, outcomes, strict=True)}
-
-
-def _measure(metrics: Sequence[ComponentSpec], judged: Judged | None) -> list[dict[str, Any]]:
-    """For each metric that counts any query: its mean, and each counted query's own value."""
-    if judged is None:
-        return []
-    made = [spec.create() for spec in metrics]
-    found: list[list[Array]] = [[] for _ in made]
-    shares = []
-    for rankings in judged.batches():
-        for metric, own in zip(made, found, strict=True):
-            own.append(values := np.asarray(metric.per_query(rankings), np.float64))
-            if values.shape != (len(rankings.scores),) or np.isinf(values).any():
-                raise PluginError(f"{metric!r} must give one number, or NaN, for each query")
-        ignored = 0 if rankings.ignored is None else rankings.ignored.sum(axis=1)
-        hits = np.array(list(map(np.count_nonzero, rankings.relevant)))
-        shares.append(hits / np.maximum(rankings.relevant.shape[1] - ignored, 1))
-    measured, note = [], _note(judged, np.concatenate(shares))
-    for metric, own in zip(made, found, strict=True):
-        values = np.concatenate(own)
-        if (counted := ~np.isnan(values)).any():
-            values = values if judged.refused is None else np.where(judged.refused, 0, values)
-            weights = None if rankings.weights is None else rankings.weights[counted]
-            items = np.zeros(0, np.uint64) if judged.items is None else judged.items[counted]
-            mean = float(np.average(values[counted], weights=weights))
-            row = {"metric": metric.label, "mean": mean, "note": note}
-            measured.append(row | {"items": items, "values": values[counted][: len(items)]})
-    return measured
-
-
-def _note(judged: Judged, shares: Array) -> str:
-    """Chance is the share of candidates that are relevant, which a random order would score."""
-    answerable, refused = shares[shares > 0], 0 if judged.refused is None else judged.refused.sum()
-    note = f"{judged.rule}. Chance is {answerable.mean() if len(answerable) else 0:.3f}"
-    if len(answerable) < len(shares):
-        note += f". {len(shares) - len(answerable):,} of {len(shares):,} have nothing relevant"
-    return note + f". {refused:,} were refused, and score 0" * bool(refused)

@@ -28,6 +28,7 @@ _OWN_KEYS = (
     "baseline",
     "show",
     "pictures",
+    "trec",
 )
 _KEYS = (*_OWN_KEYS, "dataset", "protocol", "relevance", "extends", "parts")
 _SHOW = ("all", "best")
@@ -46,6 +47,7 @@ class Part:
     baseline: str | None
     best_only: bool
     pictures: Sequence[str]
+    trec: int | None
     config: Mapping[str, Any]
 
 
@@ -184,6 +186,10 @@ class _Draft:
             raise baseline.error(unknown("pipeline", baseline.value, bases))
         first, seeds = next(iter(bases.values())), self._seeds()
         pictures = self._pictures(first.task)
+        trec = self._value("trec")
+        is_depth = type(trec.value) is int and trec.value > 0
+        if trec.value is not None and not (is_depth and first.task.has_relevance):
+            raise trec.error("must be how many results of each retrieval query to write")
         config = {
             "description": _description(self.own),
             "dataset": first.dataset.plain(),
@@ -196,6 +202,7 @@ class _Draft:
             "baseline": baseline.value,
             "show": show.text(),
             "pictures": pictures,
+            "trec": trec.value,
         }
         return Part(
             self.name,
@@ -207,6 +214,7 @@ class _Draft:
             baseline.value,
             show.text() == "best",
             pictures,
+            trec.value,
             config,
         )
 

@@ -1,5 +1,6 @@
 """Carry out a plan: tune, measure, then draw."""
 
+import re
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,10 +10,13 @@ from typing import Any
 import attrs
 import numpy as np
 
+from sketchseek.components.base import Component
 from sketchseek.experiments.attempts import Attempt, attempts_of, run_grouped
 from sketchseek.experiments.cells import Cell
+from sketchseek.experiments.measuring import mean_curve
 from sketchseek.experiments.plan import Part, Plan
 from sketchseek.experiments.provenance import provenance
+from sketchseek.experiments.trec import trec_exports
 from sketchseek.results.measurements import Measurement, PartResults, StageRecord
 from sketchseek.results.records import Results
 from sketchseek.stages.executor import Executor
@@ -61,6 +65,10 @@ def execute(plan: Plan, executor: Executor) -> Results:
             failures.append(f"{cell}: {errors[0]}")
             del by_cell[cell]
     parts = [_part_results(part, by_cell, executor, failures) for part in plan.parts]
+    exports: dict[str, Any] = {}
+    for part in plan.parts:
+        tried = [attempt for cell in part.cells for attempt in by_cell.get(cell, ())]
+        exports |= trec_exports(part, tried, executor, failures)
     stages = [
         StageRecord(c.kind, c.label, c.seconds, c.memory, key not in executor.computed)
         for key, c in costs.items()
@@ -74,7 +82,19 @@ def execute(plan: Plan, executor: Executor) -> Results:
         executor.notes,
         provenance(plan, attempts),
         time.perf_counter() - started,
+        _references(plan),
+        exports,
     )
+
+
+def _references(plan: Plan) -> str:
+    """Each BibTeX entry that a component declares, once."""
+    entries: dict[str, str] = {}
+    for spec in plan.components():
+        declared = spec.cls.citation if issubclass(spec.cls, Component) else ""
+        for entry in filter(str.strip, re.split(r"(?m)^\s*(?=@)", declared)):
+            entries.setdefault(entry.partition("{")[2].partition(",")[0], f"{entry.strip()}\n")
+    return "\n".join(entries.values())
 
 
 def _tuned(
@@ -114,11 +134,15 @@ def _part_results(
             if stage := cell.task.picture(name, attempts[0].data, tried):
                 [drawn] = executor.run([stage])
                 failures += [f"{cell}: {drawn.error}"] if drawn.error else []
-                pictures |= {} if drawn.value is None else {f"{name}: {cell}": drawn.value}
+                if drawn.value is not None:
+                    files = drawn.value if isinstance(drawn.value, dict) else {"png": drawn.value}
+                    pictures[f"{name}: {cell}"] = dict(files)
                 break
     firsts = [next(iter(by_cell[cell])) for cell in measured]
     sources = [f"Data: {a.data.survey['description']}; {a.split.note}" for a in firsts]
     rules = [found["note"] for a in firsts for found in by_cell[a.cell][a].value[:1]]
+    seeds = [f"Figures are means over {len(part.seeds)} seeds"] * (len(part.seeds) > 1)
+    pngs = {title: files.pop("png") for title, files in pictures.items()}
     return PartResults(
         part.name,
         part.description,
@@ -130,8 +154,10 @@ def _part_results(
             for cell in part.cells
         },
         [found for some in measured.values() for found in some],
-        list(dict.fromkeys([*sources, *rules])),
+        list(dict.fromkeys([*sources, *rules, *seeds])),
+        pngs,
         pictures,
+        {f["metric"]: f["convention"] for a in firsts for f in by_cell[a.cell][a].value},
     )
 
 
@@ -161,4 +187,5 @@ def _measurements(cell: Cell, outcomes: Mapping[Attempt, Outcome]) -> Iterator[M
             totals / np.bincount(places),
             seconds,
             hasher.params.get("bits") if hasher else None,
+            mean_curve([f["curve"] for f in found]),
         )

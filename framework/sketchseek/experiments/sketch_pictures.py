@@ -7,7 +7,14 @@ import numpy as np
 
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch_set import SketchSet
-from sketchseek.results.figures import as_png, confusion_matrix, new_figure, show_sketch, tidy
+from sketchseek.results.figures import (
+    as_files,
+    as_png,
+    confusion_matrix,
+    new_figure,
+    show_sketch,
+    tidy,
+)
 from sketchseek.results.statistics import confusion_shares
 
 _PAIRS, _ROWS, _COLUMNS = 15, 3, 8
@@ -20,7 +27,7 @@ def _answers(folds: tuple[Mapping[str, Any], ...]) -> tuple[Array, Array]:
     return np.concatenate(answers), np.concatenate(leads)
 
 
-def confusions(tested: SketchSet, *folds: Mapping[str, Any]) -> Array:
+def confusions(tested: SketchSet, *folds: Mapping[str, Any]) -> dict[str, Array]:
     """The confusion matrix (Eitz 2012, Fig. 11), beside its largest entries."""
     answers = _answers(folds)[0]
     names = np.union1d(tested.labels, answers)
@@ -36,7 +43,7 @@ def confusions(tested: SketchSet, *folds: Mapping[str, Any]) -> Array:
     bars.set_yticks(range(len(pairs)), pairs, fontsize=8, parse_math=False)
     bars.set(xlabel="share of the category", ylim=(_PAIRS - 0.5, -0.5))
     tidy(bars)
-    return as_png(figure)
+    return as_files(figure)
 
 
 def failures(tested: SketchSet, *folds: Mapping[str, Any]) -> Array | None:

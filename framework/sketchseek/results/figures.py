@@ -29,17 +29,17 @@ def as_png(figure: Figure) -> Array:
     return np.frombuffer(buffer.getvalue(), np.uint8)
 
 
-def as_vectors(figure: Figure) -> dict[str, Array]:
-    """The files for print, by suffix. The same figure gives the same bytes."""
+def as_files(figure: Figure) -> dict[str, Array]:
+    """The PNG and the files for print, by suffix. The same figure gives the same bytes."""
     from matplotlib import rc_context
 
-    files = {}
+    files = {"png": as_png(figure)}
+    figure.set_layout_engine("none")  # once is enough, and it takes most of the time
     # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
     with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "sketchseek"}):
         for suffix, date in (("pdf", "CreationDate"), ("svg", "Date")):
             figure.savefig(buffer := io.BytesIO(), format=suffix, metadata={date: None})
             files[suffix] = np.frombuffer(buffer.getvalue(), np.uint8)
-            figure.set_layout_engine("none")  # once is enough, and it takes most of the time
     return files
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,9 @@ import attrs
 
 from sketchseek.errors import ConfigError
 from sketchseek.runtime.atomic import atomic_write, unwritable_reason
+
+#: A large file is given as a function, so that only one is in memory at a time.
+type Content = str | bytes | Callable[[], bytes]
 
 _ADVICE = "so nothing is replaced. Move it away, or choose another folder with --out"
 
@@ -58,14 +61,15 @@ class OutputFolder:
             if file.is_symlink() or not file.is_file() or _file_digest(file) not in written[name]:
                 raise ConfigError(f"{file}: was changed after it was written, {_ADVICE}")
 
-    def write(self, contents: Mapping[str, str | bytes], settings: str = "") -> None:
+    def write(self, contents: Mapping[str, Content], settings: str = "") -> None:
         """No file is replaced until all are on the disk, so a full disk spoils no earlier run."""
         self.check(list(contents))
         _, before = self._manifest()
         after = {}
         with ExitStack() as pending:
             for name, content in contents.items():
-                data = content.encode(errors="replace") if isinstance(content, str) else content
+                made = content() if callable(content) else content
+                data = made.encode(errors="replace") if isinstance(made, str) else made
                 file = pending.enter_context(atomic_write(self.path / name))
                 file.write(data)
                 file.flush()

@@ -21,38 +21,46 @@ _ESCAPES = str.maketrans({
     **{letter: f"$\\{name}$" for letter, name in _GREEK.items()},
 })  # fmt: skip
 
-# About how many characters of \small type fill a line of the class `article`, and rows a page.
-_LINE, _PAGE = 72, 36
-_GAP = 2
+# About how many characters of \small type fill a line of the class `article`, and lines a page.
+_LINE, _PAGE = 70, 46
+# The characters between two columns, and the lines that a block's header and rules take.
+_GAP, _FRAME = 2, 3
 
 
 def as_latex(tables: Iterable[Table]) -> str:
     """A float for each, with a caption and a label. One that would not fit a page is cut up."""
     floats, used = ["% Needs \\usepackage{booktabs}.\n"], Counter[str]()
     for table in tables:
-        for number, rows in enumerate(list(batched(table.rows, _PAGE, strict=False)) or [()]):
-            key = re.sub(r"[^a-z0-9]+", "-", table.title.split(" (")[0].lower()).strip("-")
+        has_margins = any("±" in cell for row in table.rows for cell in row[table.labels :])
+        margins = ["± is half the 95% interval over the tested items."] * has_margins
+        caption = " ".join([f"{table.title}.", *table.notes, *margins])
+        key = re.sub(r"[^a-z0-9]+", "-", table.title.split(" (")[0].lower()).strip("-")
+        for blocks in _pages(table, max(_PAGE - len(caption) // 60, 2 * _FRAME)):
             used[key] += 1
             label = f"tab:{key}" + (f":{used[key]}" if used[key] > 1 else "")
-            title, notes = (
-                (f"{table.title}, continued", ()) if number else (table.title, table.notes)
-            )
-            floats.append(_float(attrs.evolve(table, title=title, rows=rows, notes=notes), label))
+            floats.append(_float(caption, label, blocks))
+            caption = f"{table.title}, continued."
     return "\n".join(floats)
 
 
-def _float(table: Table, label: str) -> str:
-    notes = list(table.notes)
-    if any("±" in cell for row in table.rows for cell in row[table.labels :]):
-        notes.append("± is half the 95% interval over the tested items.")
-    caption = " ".join([f"{table.title}.", *notes]).translate(_ESCAPES)
+def _pages(table: Table, lines: int) -> Iterable[Sequence[Table]]:
+    height = max(min(len(table.rows), lines - _FRAME), 1)
+    blocks = [
+        attrs.evolve(block, rows=block.rows[start : start + height])
+        for block in _side_by_side(table)
+        for start in range(0, len(table.rows) or 1, height)
+    ]
+    return batched(blocks, lines // (height + _FRAME), strict=False)
+
+
+def _float(caption: str, label: str, blocks: Sequence[Table]) -> str:
     lines = [
         r"\begin{table}",
         r"\centering",
-        rf"\caption{{{caption}}}",
+        rf"\caption{{{caption.translate(_ESCAPES)}}}",
         rf"\label{{{label}}}",
-        r"\smallskip\small\setlength{\tabcolsep}{4pt}",
-        "\n\n\\medskip\n".join(map(_tabular, _side_by_side(table))),
+        r"\smallskip\small\setlength{\tabcolsep}{5pt}",
+        "\n\n\\medskip\n".join(map(_tabular, blocks)),
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -13,6 +13,9 @@ from sketchseek.data.arrays import Array
 from sketchseek.errors import ConfigError, unknown
 from sketchseek.results.statistics import margin
 
+#: The keys of an experiment that change the test, and not the pipeline.
+TEST_KEYS = ("dataset", "protocol", "relevance")
+
 
 @attrs.frozen(eq=False)
 class Measurement:
@@ -126,7 +129,15 @@ class StageRecord:
 
 @attrs.frozen(eq=False, repr=False)
 class Run:
-    """All that a run measured, and how it was made. ``references`` is BibTeX."""
+    """All that a run measured, and how it was made.
+
+    Attributes
+    ----------
+    references : str
+        BibTeX for the data, methods and metrics.
+    exports : dict by file name
+        Large text files, deflated, that go to the output folder and not into ``run.zip``.
+    """
 
     name: str
     description: str
@@ -137,6 +148,7 @@ class Run:
     provenance: Mapping[str, Any]
     seconds: float
     references: str = ""
+    exports: Mapping[str, Array] = attrs.Factory(dict)
 
     def rows(self, *, by_fold: bool = False) -> list[dict[str, Any]]:
         """The long form of ``results.csv`` or ``folds.csv``, ready for ``pandas.DataFrame``."""

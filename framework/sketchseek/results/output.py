@@ -1,13 +1,15 @@
 """The files of a run."""
 
+import zlib
+from functools import partial
 from pathlib import Path
 
 import attrs
 
 from sketchseek.data.arrays import Array
 from sketchseek.results.exports import as_csv, as_markdown
-from sketchseek.results.figures import as_png, as_vectors
-from sketchseek.results.folder import OutputFolder, file_name
+from sketchseek.results.figures import as_files
+from sketchseek.results.folder import Content, OutputFolder, file_name
 from sketchseek.results.latex import as_latex
 from sketchseek.results.measurements import PartResults, Run
 from sketchseek.results.plots import plots
@@ -44,7 +46,10 @@ def write_results(results: Run, path: Path) -> None:
         run_bytes(results),
     )
     named = zip(_FILES, contents, strict=True)
-    files = {name: content for name, content in named if content or name not in _OPTIONAL}
+    files: dict[str, Content] = {
+        name: content for name, content in named if content or name not in _OPTIONAL
+    }
+    files |= {name: partial(zlib.decompress, data.data) for name, data in results.exports.items()}
     for part, own in zip(results.parts, drawn, strict=True):
         for title, formats in own.items():
             name = f"{part.name} {title}" if len(results.parts) > 1 else title
@@ -57,7 +62,7 @@ def write_results(results: Run, path: Path) -> None:
 
 def _drawn(part: PartResults) -> dict[str, dict[str, Array]]:
     """Each picture's files, by title and suffix."""
-    plotted = {title: {"png": as_png(f), **as_vectors(f)} for title, f in plots(part).items()}
+    plotted = {title: as_files(figure) for title, figure in plots(part).items()}
     return plotted | {
         title: {"png": png, **part.vector_pictures.get(title, {})}
         for title, png in part.pictures.items()

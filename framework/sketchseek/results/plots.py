@@ -6,7 +6,7 @@ from numbers import Real
 from typing import TYPE_CHECKING
 
 from sketchseek.results.figures import new_figure, tidy
-from sketchseek.results.measurements import Measurement, PartResults
+from sketchseek.results.measurements import TEST_KEYS, Measurement, PartResults
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +78,7 @@ def trade_offs(results: PartResults) -> dict[str, Figure]:
     """The first metric against time, and against bits where no curve shows that."""
     metric = results.measurements[0].metric if results.measurements else ""
     # Run under different protocols answer different questions, so only the first's are drawn.
-    fixed = [axis for axis in results.axes if axis.split(".")[0] in ("protocol", "dataset", "K")]
+    fixed = [axis for axis in results.axes if axis.split(".")[0] in (*TEST_KEYS, "K")]
     shown = [
         found
         for found in results.measurements

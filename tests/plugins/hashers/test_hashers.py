@@ -130,5 +130,20 @@ def test_more_bits_than_scenes_and_bad_input(name):
     assert len(np.unique(codes, axis=0)) == 5
     with pytest.raises(InputError, match="finite"):
         create("hasher", name).fit({"image": x * np.nan, "layout": y})
+
+
+@pytest.mark.parametrize("name", [*MULTI, *SINGLE, "cca-itq", "sdh"])
+@pytest.mark.parametrize("bits", [1, 12])
+def test_any_number_of_bits_is_padded_with_zeros(name, bits):
+    x, y = views(100, (30, 30))
+    hasher = create("hasher", name, bits=bits)
+    hasher.fit({"image": x, "layout": y}, *[x[:, :4] > 0] * hasher.supervised)
+    flags = np.unpackbits(hasher.encode(x), axis=1)
+    assert flags.shape == (100, -(-bits // 8) * 8)
+    assert flags[:, :bits].any()
+    assert not flags[:, bits:].any()
+
+
+def test_product_codes_need_whole_bytes():
     with pytest.raises(ParameterError, match="multiple of 8"):
-        create("hasher", name, bits=12)
+        create("hasher", "pq", bits=20)
