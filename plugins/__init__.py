@@ -97,6 +97,8 @@ _COMPONENTS = {
         "photo-folder": "datasets.photo_folder:PhotoFolder",
         "sketchy": "datasets.sketchy:Sketchy",
         "coco-search": "datasets.coco_search:CocoSearch",
+        "coco-captions": "datasets.coco_captions:CocoCaptions",
+        "table": "datasets.table:Table",
         "features": "datasets.feature_file:FeatureFile",
         "wiki-features": "datasets.wiki_features:WikiFeatures",
         "generated-scenes": "datasets.generated_scenes:GeneratedScenes",

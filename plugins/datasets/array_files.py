@@ -58,3 +58,7 @@ def _dense(value: Any) -> Array:
         return np.fromiter(value, object)
     array = np.asarray(value.toarray() if issparse(value) else value)
     return array.ravel() if array.ndim == 2 and 1 in array.shape else array
+
+
+def listed(arrays: Mapping[str, Array]) -> str:
+    return ", ".join(f"{k} ({' × '.join(map(str, a.shape or [1]))})" for k, a in arrays.items())

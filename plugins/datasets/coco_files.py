@@ -11,9 +11,9 @@ from sketchseek import IMAGE_SUFFIXES, File, InputError, Source, unknown
 from .splits import kind_of, part_in
 
 
-def files_with(source: Source, key: bytes, among: int | None = None) -> Iterator[File]:
+def files_with(source: Source, *keys: bytes, among: int | None = None) -> Iterator[File]:
     some = islice((file for file in source.files if file.suffix == ".json"), among)
-    return (file for file in some if key in file.read_bytes())
+    return (file for file in some if any(map(file.read_bytes().__contains__, keys)))
 
 
 def chosen_files(source: Source, names: Sequence[str]) -> list[File]:

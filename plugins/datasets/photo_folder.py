@@ -2,25 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from typing import Literal
 
-import attrs
-
-from sketchseek import (
-    IMAGE_SUFFIXES,
-    File,
-    InputError,
-    ItemSet,
-    Sketch,
-    Source,
-    component,
-    read_photo,
-    read_sketch_file,
-)
+from sketchseek import IMAGE_SUFFIXES, File, InputError, ItemSet, Source, component
 
 from .class_folders import Place, label_of, places, short_names, split_files
 from .locations import AtPath
+from .pictures import PICTURE_SUFFIXES, reader, view_of
 from .splits import Splits
+
+View = Literal["image", "sketch"] | None
 
 
 @component
@@ -29,39 +20,60 @@ class PhotoFolder(AtPath):
 
     With ``photo/CLASS/`` beside ``sketch/CLASS/``, the sketches are read too. A sketch ``STEM`` or
     ``STEM-N`` is paired with the photo ``STEM`` of its class.
+
+    Parameters
+    ----------
+    view : "image", "sketch" or None
+        Read only the photos, or only the sketches beside them.
     """
+
+    view: View = None
+
+    @classmethod
+    def claim(cls, source: Source) -> int:
+        return int(any(file.suffix in IMAGE_SUFFIXES for file in source.files))
+
+    @classmethod
+    def suits(cls, source: Source, view: str | None) -> int:
+        if view is None:
+            files = [file for file in source.files if file.suffix in PICTURE_SUFFIXES]
+            if any(place.view for place in places(files)):
+                return 2
+            view = view_of(
+                source.path,
+                files,
+                "give `dataset` a `path` and the `name` sketch-folder or photo-folder",
+            )
+        return 0 if view == "sketch" else 2
 
     def load(self) -> ItemSet:
         source = Source(self.path)
-        return read_pictures(source, source.files, source.path.resolve().name, self.splits)
+        return read_pictures(source, source.path.resolve().name, self.view, self.splits)
 
 
-def read_pictures(
-    source: Source, files: Sequence[File], description: str, given: Splits
-) -> ItemSet:
-    pictures = [file for file in files if file.suffix in IMAGE_SUFFIXES or file.suffix == ".svg"]
-    rows, splits = split_files(source, list(zip(pictures, places(pictures), strict=True)), given)
-    if all(place.view == "sketch" for _, place in rows):
-        raise InputError(f"{source.path}: holds no photos ({' '.join(sorted(IMAGE_SUFFIXES))})")
-    views = {"image": [None if p.view == "sketch" else partial(read_photo, f) for f, p in rows]}
-    pairs = None
-    if any(place.view == "sketch" for _, place in rows):
-        sketches = [partial(nameless_sketch, f) if p.view == "sketch" else None for f, p in rows]
-        views, pairs = {**views, "sketch": sketches}, _pairs(rows)  # type: ignore[dict-item]
+def read_pictures(source: Source, description: str, view: View, given: Splits = None) -> ItemSet:
+    files = [file for file in source.files if file.suffix in PICTURE_SUFFIXES]
+    rows = [row for row in zip(files, places(files), strict=True) if view in (None, _view(row[1]))]
+    if not rows:
+        wanted = "sketch/ beside a photo/" if view == "sketch" else "photos"
+        raise InputError(f"{source.path}: holds no {wanted}")
+    rows, splits = split_files(source, rows, given)
+    views = sorted({_view(place) for _, place in rows})
     return ItemSet(
-        views,
-        labels=[label_of(*row) for row in rows],
+        {
+            v: [reader(file, v) if _view(place) == v else None for file, place in rows]
+            for v in views
+        },
+        labels=[label_of(*row) for row in rows] if any(p.label for _, p in rows) else None,
         names=short_names([file for file, _ in rows]),
         splits=splits,
-        pairs=pairs,
+        pairs=_pairs(rows) if len(views) > 1 else None,
         description=description,
     )
 
 
-def nameless_sketch(file: File) -> Sketch:
-    """Its path would tell a method its class."""
-    sketch, _ = next(read_sketch_file(file))
-    return attrs.evolve(sketch, name="")
+def _view(place: Place) -> str:
+    return place.view or "image"
 
 
 def _pairs(rows: Sequence[tuple[File, Place]]) -> list[int]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from sketchseek import InputError, say_once, unknown
 
 #: The parts that fill each role, as in ``{train: [train, val], test: test}``.
-Splits = Mapping[str, str | Sequence[str]] | None
+Splits = Mapping[str, str | int | Sequence[str | int]] | None
 
 _USES = {
     "train": "training on",
@@ -102,6 +102,16 @@ def decide[Item](
     return {"": found["train"]} if found.keys() == {"train"} else found
 
 
+def require_names(where: object, parts: Collection[str], given: Splits) -> None:
+    """For parts that are surely splits, which must not be run together for lack of usual names."""
+    if given is None and len(parts) > 1 and not any(map(kind_of, parts)):
+        first, second, *_ = names = sorted(parts)
+        raise InputError(
+            f"{where}: has the splits {', '.join(names)}. Say which to use with the key `splits`, "
+            f"as in --set 'dataset.splits={{train: {first}, test: {second}}}'"
+        )
+
+
 def in_order[Item](roles: Mapping[str, Sequence[Item]]) -> tuple[list[Item], list[str] | None]:
     """The items of all roles, and the split of each as an ``ItemSet`` takes it."""
     items = [item for own in roles.values() for item in own]
@@ -127,6 +137,8 @@ def _by_name(
         return {}
     if None in kinds:
         raise ambiguous(f"it is not clear what {kinds[None][0] or 'the rest'} is for")
+    for part in (part for part, items in parts.items() if not items):
+        raise ambiguous(f"{part} is empty")
     for own in kinds.values():
         if len(own) > 1:
             raise ambiguous(f"{own[0]} and {own[1]} are named for the same use")
@@ -145,10 +157,8 @@ def _by_name(
 
 
 def _as_given(
-    where: object, parts: Collection[str], given: Mapping[str, str | Sequence[str]]
+    where: object, parts: Collection[str], given: Mapping[str, object]
 ) -> dict[str, list[str]]:
-    if not isinstance(given, Mapping):
-        raise InputError(f"{where}: `splits` must be like {{train: [train, val], test: test}}")
     roles = {}
     for role, names in given.items():
         if role not in _USES:

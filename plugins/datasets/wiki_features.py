@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from sketchseek import Dataset, ItemSet, Source, component
 
@@ -9,6 +10,7 @@ from .feature_file import FeatureFile
 from .locations import local_copy
 
 _NAME = "wiki-features"
+_VIEWS = {"image": "data.X1", "text": "data.X2"}
 _CREDIT = "Wikipedia features (Rasiwasia et al. 2010, as prepared in kding1225/RoPH)"
 
 
@@ -17,9 +19,15 @@ class WikiFeatures(Dataset):
     """2,866 pairs of "image" and "text" features in 10 classes (Rasiwasia et al. 2010).
 
     It is ``wiki-features.mat``, and is not downloaded.
+
+    Parameters
+    ----------
+    view : "image", "text" or None
+        Read only this one.
     """
 
     path: str | os.PathLike[str] | None = None
+    view: Literal["image", "text"] | None = None
 
     @classmethod
     def claim(cls, source: Source) -> int:
@@ -32,7 +40,7 @@ class WikiFeatures(Dataset):
         [path] = self.sources()
         return FeatureFile(
             path=path,
-            views={"image": "data.X1", "text": "data.X2"},
+            views={view: key for view, key in _VIEWS.items() if self.view in (None, view)},
             labels="data.Y",
             splits={"train": "data.split.ind_train", "test": "data.split.ind_test"},
             items="columns",

@@ -36,6 +36,14 @@ class Dataset(Component, ABC):
         """
         return 0
 
+    @classmethod
+    def suits(cls, source: Source, view: str | None) -> int:
+        """Settles equal claims: 2 if it gives what the task wants, 0 if another would do better.
+
+        ``view`` is "sketch", "image" or "text", or None for a pipeline that takes any pictures.
+        """
+        return 1
+
 
 class Metric(Component, ABC):
     """Measures rankings. Results report the mean over queries."""

@@ -13,7 +13,7 @@ from sketchseek.config.specs import ComponentSpec, Slot, component_spec
 from sketchseek.errors import unknown
 from sketchseek.experiments.cells import Cell, Task
 from sketchseek.experiments.setups import TEST_KEYS, Settings, Setup, applies_nowhere, read_settings
-from sketchseek.experiments.tasks import task_of
+from sketchseek.experiments.tasks import task_of, view_wanted
 
 MAX_CELLS = 10_000
 MAX_SEEDS = 100
@@ -143,7 +143,8 @@ class _Draft:
         test: dict[str, Node] = {
             key: self.own[key] for key in ("protocol", "relevance") if key in self.own
         }
-        test["dataset"] = named_dataset(self.own["dataset"])
+        view = view_wanted(*(entry.mapping() | test for entry in entries.values()))
+        test["dataset"] = named_dataset(self.own["dataset"], view)
         return [Setup.of(name, task_of(entry), entry, test) for name, entry in entries.items()]
 
     def _pipeline(self, node: Node) -> Node:
@@ -167,6 +168,8 @@ class _Draft:
                 if self._value("baseline").value not in [setup.name for setup in self.setups]:
                     self.own.pop("baseline", None)
         else:
+            if key == "dataset":  # once, so that all pipelines get the same reader
+                value = named_dataset(value, view_wanted(*(s.node.mapping() for s in self.setups)))
             changed = [setup.changed(key, value) for setup in self.setups]
             self.setups = [new or old for new, old in zip(changed, self.setups, strict=True)]
             for axes in self.grids.values():

@@ -21,7 +21,7 @@ from sketchseek.config.specs import (
 from sketchseek.config.yaml_reader import read_setting
 from sketchseek.errors import ConfigError, unknown
 from sketchseek.experiments.cells import Cell, Task
-from sketchseek.experiments.tasks import task_of
+from sketchseek.experiments.tasks import task_of, view_wanted
 
 type Settings = Mapping[str, Any] | Iterable[str]
 
@@ -96,7 +96,7 @@ class Setup:
         if key not in (*steps, *TEST_KEYS[:2]) and not self._has(key):
             return None
         if key == "dataset":
-            value = named_dataset(value)
+            value = named_dataset(value, view_wanted(self.node.mapping()))
         change = self.node.holding(value.nested(key.split(".")).value)
         return attrs.evolve(self, node=merge(self.node, change))
 
@@ -136,7 +136,7 @@ def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settin
     source = (
         nothing
         if dataset is None or isinstance(dataset, task.data)
-        else named_dataset(setting_node("dataset", dataset, ""))
+        else named_dataset(setting_node("dataset", dataset, ""), view_wanted(entry.mapping()))
     )
     setup = Setup.of(pipeline, task, entry, {"dataset": source})
     for key, value in read_settings(settings):

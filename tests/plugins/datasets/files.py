@@ -10,8 +10,8 @@ from sketchseek.config.datasets import named_dataset
 from sketchseek.config.nodes import Node
 
 
-def load(path, reader, **params):
-    found = named_dataset(Node(str(path), "test")).plain()
+def load(path, reader, wanted=None, **params):
+    found = named_dataset(Node(str(path), "test"), *filter(None, [wanted])).plain()
     assert found["name"] == reader
     return create("dataset", reader, path=found["path"], **params).load()
 

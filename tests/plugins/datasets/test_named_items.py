@@ -49,7 +49,7 @@ def test_the_wikipedia_features_have_their_own_split(real_data):
         own, columns = data.subset(data.splits == split), saved["split"][f"ind_{split}"] - 1
         np.testing.assert_array_equal(own.views["image"], saved["X1"].T[columns])
         np.testing.assert_array_equal(own.views["text"], saved["X2"].T[columns])
-        np.testing.assert_array_equal(own.flags(), saved["Y"].toarray().T[columns])
+        np.testing.assert_array_equal(own.labels.astype(int), saved["Y"].argmax(axis=0)[columns])
 
 
 @pytest.mark.parametrize("name", ["coco-search", "sketchy", "wiki-features"])

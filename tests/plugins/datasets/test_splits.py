@@ -55,7 +55,6 @@ def test_the_key_settles_the_split(tmp_path):
         ({"train": "trian"}, "unknown part 'trian'. Did you mean 'train'"),
         ({"tests": "val"}, "unknown role 'tests'"),
         ({"train": "val", "test": "val"}, "b is listed both for training and for testing"),
-        ("val", "`splits` must be like"),
     ]:
         with pytest.raises(InputError, match=message):
             load(tmp_path, "coco", splits=wrong)
@@ -133,6 +132,9 @@ def test_a_list_of_held_out_photos_keeps_them_from_training(name, tmp_path):
         scene(tmp_path, stem)
     write(tmp_path / name, "b\nc")
     assert parts(load(tmp_path, "scene-folder")) == (["a"], ["b", "c"])
+    write(tmp_path / name, "")
+    with pytest.raises(InputError, match="is empty"):
+        load(tmp_path, "scene-folder")
 
 
 def test_labelme_json_in_a_folder_for_each_split(tmp_path):
