@@ -39,11 +39,13 @@ pipelines:
     classifier: {gamma: scale}
 
   sketch-gist:
+    canvas: {}
     featurizer: {name: gist, size: 64, blocks: 8}
     transform: power
     classifier: svm
 
   sketch-pixels:
+    canvas: {}
     featurizer: {name: pixels, size: 16}
     transform: power
     classifier: {name: svm, gamma: 0.7}
@@ -61,6 +63,16 @@ pipelines:
     canvas: {size: 224, extent: 0.9, line_width: 4, stretch: 0.5, mirror: true}
     featurizer: {name: backbone-edges, checkpoint: facebook/dinov2-small, size: 224}
     classifier: {name: kernel-ridge, normalise: true}
+
+  photo-gist:
+    description: A baseline that classifies photos.
+    canvas: null
+    featurizer: gist
+    classifier: svm
+
+  features-svm:
+    description: A baseline that classifies precomputed features.
+    classifier: svm
 
   # Siddiquie, White, Sharma and Davis 2014: "Multi-modal image retrieval for complex queries
   # using small codes"

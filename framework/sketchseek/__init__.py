@@ -114,6 +114,7 @@ lazy from sketchseek.recognition.encoder import Encoder as Encoder
 lazy from sketchseek.recognition.recognizer import Prediction as Prediction
 lazy from sketchseek.recognition.recognizer import Recognition as Recognition
 lazy from sketchseek.recognition.recognizer import Recognizer as Recognizer
+lazy from sketchseek.recognition.recognizer import Teachable as Teachable
 lazy from sketchseek.results.comparisons import Comparison as Comparison
 lazy from sketchseek.results.measurements import Measurement as Measurement
 lazy from sketchseek.results.measurements import PartResults as PartResults

@@ -13,7 +13,7 @@ from sketchseek.analysis.strokes import StrokeStudy, study_strokes
 from sketchseek.components.factory import create
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch_set import SketchSet
-from sketchseek.errors import PluginError
+from sketchseek.errors import InputError, PluginError
 from sketchseek.experiments.attempts import survey
 from sketchseek.experiments.cells import Cell, Data
 from sketchseek.experiments.tasks import RECOGNITION
@@ -55,6 +55,8 @@ def analyse(
     projection = create("projection", "tsne")
     source: Data = survey(RECOGNITION, cell.dataset, executor)
     [data] = values([source.stage])
+    if not isinstance(data, SketchSet):
+        raise InputError(f"{data.description}: holds no sketches to analyse")
     answered = read_answers(answers, data) if answers else None
     [vectors] = values([RECOGNITION.vectors(cell.pipeline, source)])
     names, model = np.unique(data.labels), Recognizer(cell.pipeline)
@@ -72,11 +74,12 @@ def analyse(
     ordered = np.array([sketch.joined is not None for sketch in data.sketches])
     # Too few sketches to hold any out would leave nothing to measure accuracy on.
     can_test = len(set(data.labels[ordered])) > 1 and ordered.sum() >= 6 * len(names)
-    splits = RECOGNITION.splits(cell.protocol.create(), source) if answered or can_test else []
+    # Folds even where the data has a fixed split, so that every sketch gets an answer.
+    splits = cell.protocol.create().splits(data.labels, data.folds) if answered or can_test else []
     strokes = people = None
     if can_test:
         train, test = (splits[0].roles[role] for role in ("train", "test"))
-        model.fit(data.subset(train))
+        model.fit(attrs.evolve(data.subset(train), splits=None))
         strokes = study_strokes(
             data.subset(ordered).sketches, model, data.subset(test[ordered[test]])
         )

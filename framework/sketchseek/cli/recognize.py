@@ -1,6 +1,5 @@
 """``sketchseek recognize``."""
 
-from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,32 +32,29 @@ _AT_ONCE = 512
 def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bool) -> None:
     """Name the sketches in bitmaps, SVG, Quick Draw files, folders or zips.
 
+    A model that was trained on photos, or on features, names photos or the rows of .npy files.
     A file that cannot be read is reported and the rest go on; the exit status is then 1.
     """
-    from sketchseek.readers.sketches import stream_sketches
-
-    files = [file for path in inputs for file in sketchseek.sketch_files(sketchseek.Source(path))]
-    recognizer = sketchseek.Recognizer.load(model)
-    stream, done, has_failed = stream_sketches(files), 0, False
+    sources = list(map(sketchseek.Source, inputs))
+    stream, done, has_failed = sketchseek.Recognizer.load(model).stream(*sources, top=top), 0, False
     while True:
         with sketchseek.show_progress(), sketchseek.progress(f"Recognising, {done:,} so far"):
-            read = list(islice(stream, _AT_ONCE))
-            sketches = [one for one in read if not isinstance(one, InputError)]
-            answers = recognizer.recognize(*sketches, top=top)
-        for error in (one for one in read if isinstance(one, InputError)):
-            has_failed = True
-            shared.say(f"Error: {error}")
-        _print(answers, as_json)
-        done += len(answers)
-        if len(read) < _AT_ONCE:
+            found = list(islice(stream, _AT_ONCE))
+        for one in found:
+            if isinstance(one, InputError):
+                has_failed = True
+                shared.say(f"Error: {one}")
+            else:
+                _print(one, as_json)
+        done += len(found)
+        if len(found) < _AT_ONCE:
             raise click.exceptions.Exit(int(has_failed))
 
 
-def _print(answers: Iterable[Recognition], as_json: bool) -> None:
-    for answer in answers:
-        if as_json:
-            predictions = [{"label": p.label, "score": p.score} for p in answer.predictions]
-            shared.print_json({"path": answer.path, "predictions": predictions})
-        else:
-            ranked = ", ".join(f"{p.label} ({p.score:.2f})" for p in answer.predictions)
-            click.echo(shared.printable(f"{answer.path}: {ranked}"))
+def _print(answer: Recognition, as_json: bool) -> None:
+    if as_json:
+        predictions = [{"label": p.label, "score": p.score} for p in answer.predictions]
+        shared.print_json({"path": answer.path, "predictions": predictions})
+    else:
+        ranked = ", ".join(f"{p.label} ({p.score:.2f})" for p in answer.predictions)
+        click.echo(shared.printable(f"{answer.path}: {ranked}"))

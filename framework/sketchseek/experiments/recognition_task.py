@@ -9,6 +9,7 @@ import numpy as np
 
 from sketchseek.config.specs import ComponentSpec, PipelineSpec
 from sketchseek.data.arrays import Array
+from sketchseek.data.items import ItemSet
 from sketchseek.data.rankings import Rankings
 from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
@@ -16,28 +17,34 @@ from sketchseek.errors import naming
 from sketchseek.experiments import sketch_pictures
 from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task, Trial
 from sketchseek.experiments.cross_validation import CrossValidation
+from sketchseek.recognition.examples import Labelled, entries, form_of, labelled
 from sketchseek.recognition.recognizer import Recognizer
 from sketchseek.runtime.scratch import room_for
+from sketchseek.runtime.threads import batches, parallel_map
 from sketchseek.stages.fingerprints import item_digest
 from sketchseek.stages.stage import Stage
 
-# Sketches are encoded in runs of about this many, so that an edit or an interruption costs one.
+# Pictures are encoded in runs of about this many, so that an edit or an interruption costs one.
 _RUN_LENGTH = 1000
+_PICTURES = {"confusions": sketch_pictures.confusions, "failures": sketch_pictures.failures}
 
 
 class RecognitionTask(Task):
     model = Recognizer
-    data = SketchSet
+    data = SketchSet | ItemSet
     protocol = CrossValidation
-    pictures = default_pictures = ("confusions", "failures")
+    pictures = default_pictures = tuple(_PICTURES)
 
     def loading(self, dataset: ComponentSpec, stored: bool) -> Stage:
         read, name = partial(self._read, dataset), dataset.name or ""
         packed = Stage.of("data", name, read, (), self.model.task, dataset, stored=stored)
-        return Stage.of("data", name, _unpack, [packed], stored=False)
+        return Stage.of("data", name, partial(self._unpack, dataset), [packed], stored=False)
 
     def _read(self, dataset: ComponentSpec) -> dict[str, Any]:
-        data: SketchSet = self.load(dataset)
+        """Sketches are slow to trace, and so are kept. Other data is quick to open again."""
+        data = labelled(self.load(dataset))
+        if not isinstance(data, SketchSet):
+            return {}
         joined = [sketch.joined for sketch in data.sketches if sketch.joined is not None]
         return {
             "points": np.concatenate([sketch.points for sketch in data.sketches]),
@@ -45,32 +52,39 @@ class RecognitionTask(Task):
             "joined": np.concatenate([np.zeros(0, np.bool_), *joined]),
             "ordered": np.array([sketch.joined is not None for sketch in data.sketches]),
             "names": np.array([sketch.name for sketch in data.sketches]),
-            "rest": (data.labels, data.description, data.folds),
+            "rest": (data.labels, data.description, data.folds, data.splits),
         }
 
-    def survey(self, data: SketchSet) -> dict[str, Any]:
-        digests = [
-            item_digest(s.points, () if s.joined is None else s.joined) for s in data.sketches
-        ]
+    def _unpack(self, dataset: ComponentSpec, packed: Mapping[str, Any]) -> Labelled:
+        return _unpack_sketches(packed) if packed else labelled(self.load(dataset))
+
+    def survey(self, data: Labelled) -> dict[str, Any]:
+        items = entries(data)
+
+        def identify(rows: slice) -> list[np.uint64]:
+            return list(map(_digest, items[rows]))
+
+        digests = parallel_map(identify, batches(len(data), 256), label="Fingerprinting")
         return {
             "description": data.description,
-            "digests": np.array(digests),
+            "form": form_of(data),
+            "digests": np.concatenate(digests),
             "labels": data.labels,
-            "folds": data.folds,
+            "folds": data.folds if isinstance(data, SketchSet) else None,
+            "splits": data.splits,
         }
 
     def splits_for(self, cell: Cell, data: Data, within: Split | None = None) -> list[Split]:
-        protocol = cell.protocol.create()
-        return self.inner_splits(protocol, data, within) if within else self.splits(protocol, data)
-
-    def splits(self, protocol: CrossValidation, data: Data) -> list[Split]:
-        with naming(data.survey["description"]):
-            return protocol.splits(data.survey["labels"], data.survey["folds"])
-
-    def inner_splits(self, protocol: CrossValidation, data: Data, outer: Split) -> list[Split]:
-        with naming(data.survey["description"]):
-            splits = protocol.splits_of(outer.roles["train"], data.survey["labels"])
-        return [Split(s.roles, s.note, f"{s.label} inside {outer.label}") for s in splits]
+        protocol: CrossValidation = cell.protocol.create()
+        survey = data.survey
+        with naming(survey["description"]):
+            if within is None:
+                return protocol.splits(survey["labels"], survey["folds"], survey["splits"])
+            inner = protocol.splits_of(within.roles["train"], survey["labels"])
+        return [
+            Split({**within.roles, **s.roles}, s.note, f"{s.label} inside {within.label}")
+            for s in inner
+        ]
 
     def vectors(self, spec: PipelineSpec, data: Data) -> Stage:
         """The stage that gives every sketch's vector, from an encoder fitted on them all."""
@@ -82,8 +96,13 @@ class RecognitionTask(Task):
     def _encoding(
         self, spec: PipelineSpec, data: Data, train: Array, used: Array, where: str = ""
     ) -> tuple[list[Stage], Array]:
-        """Stages whose vectors, one after another, are those of the sketches at the positions."""
+        """Stages whose vectors, one after another, are those of the items at the positions."""
         digests, labels = data.survey["digests"], data.survey["labels"]
+        Recognizer.check_form(spec, data.survey["form"])
+        if data.survey["form"] == "features":
+            return [
+                Stage.of("vectors", spec.name, entries, [_subset(data, used)], stored=False)
+            ], used
         steps = spec.key(*Recognizer.ENCODING_STEPS)
         label, fitted = ", ".join(filter(None, (spec.name, where))), []
         if Recognizer(spec).encoder.learns:
@@ -103,16 +122,21 @@ class RecognitionTask(Task):
         return stages, used
 
     def scores(self, cell: Cell, data: Data, split: Split) -> tuple[Stage, str]:
-        """The stage that gives the tested sketches' "scores" and "categories", and its group."""
+        """The stage that gives the tested items' "scores" and "categories", and its group."""
         spec, train, test = cell.pipeline, split.roles["train"], split.roles["test"]
-        vectors, encoded = self._encoding(spec, data, train, np.union1d(train, test), split.label)
-        rows, labels = (
-            (np.isin(encoded, train), np.isin(encoded, test)),
-            data.survey["labels"][train],
+        seen, labels = split.roles.get("seen"), data.survey["labels"]
+        # With unseen categories, the transform too is fitted on the others.
+        base = seen if seen is not None and "transform" in spec.steps else train[:0]
+        used, taught = (
+            np.unique(np.concatenate([train, test, base])),
+            train if seen is None else seen,
         )
-        classify, label = partial(_classify, spec, *rows, labels), f"{cell}, {split.label}"
+        vectors, encoded = self._encoding(spec, data, taught, used, split.label)
+        rows = [np.isin(encoded, own) for own in (train, test, base)]
+        given = [*rows, labels[train], labels[base]]
+        classify, label = partial(_classify, spec, given), f"{cell}, {split.label}"
         steps = spec.key("transform", "classifier")
-        stage = Stage.of("classifier", label, classify, vectors, steps, rows, labels, streamed=True)
+        stage = Stage.of("classifier", label, classify, vectors, steps, given, streamed=True)
         return stage, vectors[0].key
 
     def trial(self, cell: Cell, data: Data, split: Split) -> Trial:
@@ -123,10 +147,9 @@ class RecognitionTask(Task):
 
     def picture(self, name: str, data: Data, tried: Sequence[tuple[Cell, Split]]) -> Stage:
         tested = np.concatenate([split.roles["test"] for _, split in tried])
-        sketches = _subset(data, tested, data.survey["labels"][tested])
+        items = _subset(data, tested, data.survey["labels"][tested])
         scores = [self.scores(cell, data, split)[0] for cell, split in tried]
-        draw = getattr(sketch_pictures, name)
-        return Stage.of("picture", name, draw, [sketches, *scores], name)
+        return Stage.of("picture", name, _PICTURES[name], [items, *scores], name)
 
 
 def _subset(data: Data, positions: Array, labels: Array | None = None) -> Stage:
@@ -136,7 +159,13 @@ def _subset(data: Data, positions: Array, labels: Array | None = None) -> Stage:
     )
 
 
-def _unpack(packed: Mapping[str, Any]) -> SketchSet:
+def _digest(item: Sketch | Array) -> np.uint64:
+    if isinstance(item, Sketch):
+        return item_digest(item.points, () if item.joined is None else item.joined)
+    return item_digest(item)
+
+
+def _unpack_sketches(packed: Mapping[str, Any]) -> SketchSet:
     lengths, ordered = packed["lengths"], packed["ordered"]
     points = np.split(packed["points"], np.cumsum(lengths)[:-1])
     joined = np.split(packed["joined"], np.cumsum(lengths * ordered)[:-1])
@@ -144,21 +173,22 @@ def _unpack(packed: Mapping[str, Any]) -> SketchSet:
     return SketchSet([Sketch(p, j if o else None, name) for p, j, o, name in rows], *packed["rest"])
 
 
-def _fit_encoder(spec: PipelineSpec, train: SketchSet) -> dict[str, Any]:
+def _fit_encoder(spec: PipelineSpec, train: Labelled) -> dict[str, Any]:
     model = Recognizer(spec)
     model.fit_encoder(train)
     return model.states(*Recognizer.ENCODING_STEPS)
 
 
 def _encode(
-    spec: PipelineSpec, label: str, data: SketchSet, fitted: Mapping[str, Any] | None = None
+    spec: PipelineSpec, label: str, data: Labelled, fitted: Mapping[str, Any] | None = None
 ) -> Array:
     model = Recognizer(spec)
     if fitted is None:
         model.fit_encoder(data)  # which only checks the parameters
     else:
+        model.form = form_of(data)
         model.restore(fitted)
-    return model.encode(data.sketches, f"Encoding for {label}")
+    return model.encode(entries(data), f"Encoding for {label}")
 
 
 def _gather(chosen: Array, *runs: Callable[[], Array]) -> Array:
@@ -175,10 +205,13 @@ def _gather(chosen: Array, *runs: Callable[[], Array]) -> Array:
 
 
 def _classify(
-    spec: PipelineSpec, train: Array, test: Array, labels: Array, *runs: Callable[[], Array]
+    spec: PipelineSpec, given: Sequence[Array], *runs: Callable[[], Array]
 ) -> dict[str, Any]:
+    train, test, base, labels, base_labels = given
     model = Recognizer(spec)
-    model.fit_classifier(_gather(train, *runs), labels)
+    if base.any():
+        model.fit_transform_step(_gather(base, *runs), base_labels)
+    model.fit_classifier(_gather(train, *runs), labels, with_transform=not base.any())
     scores = model.score_vectors(_gather(test, *runs))
     return {"scores": scores, "categories": np.array(model.categories)}
 

@@ -1,12 +1,13 @@
-"""Pictures of a recogniser's mistakes. Each takes the tested sketches and each fold's scores."""
+"""Pictures of a recogniser's mistakes. Each takes the tested items and each fold's scores."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+lazy from matplotlib.axes import Axes
 
 from sketchseek.data.arrays import Array
-from sketchseek.data.sketch_set import SketchSet
+from sketchseek.recognition.examples import Labelled, entries, form_of
 from sketchseek.results.figures import (
     as_files,
     as_png,
@@ -27,11 +28,11 @@ def _answers(folds: tuple[Mapping[str, Any], ...]) -> tuple[Array, Array]:
     return np.concatenate(answers), np.concatenate(leads)
 
 
-def confusions(tested: SketchSet, *folds: Mapping[str, Any]) -> dict[str, Array]:
+def confusions(tested: Labelled, *folds: Mapping[str, Any]) -> dict[str, Array]:
     """The confusion matrix (Eitz 2012, Fig. 11), beside its largest entries."""
-    answers = _answers(folds)[0]
-    names = np.union1d(tested.labels, answers)
-    shares = confusion_shares(names, tested.labels, answers)
+    answers, labels = _answers(folds)[0], np.asarray(tested.labels)
+    names = np.union1d(labels, answers)
+    shares = confusion_shares(names, labels, answers)
     figure = new_figure(9.5, 4.3)
     matrix, bars = figure.subplots(1, 2, width_ratios=(1.3, 1))
     confusion_matrix(matrix, shares, names.tolist())
@@ -46,16 +47,26 @@ def confusions(tested: SketchSet, *folds: Mapping[str, Any]) -> dict[str, Array]
     return as_files(figure)
 
 
-def failures(tested: SketchSet, *folds: Mapping[str, Any]) -> Array | None:
+def failures(tested: Labelled, *folds: Mapping[str, Any]) -> Array | None:
     """The wrong answers that were given most surely."""
     answers, leads = _answers(folds)
-    wrong = np.flatnonzero(answers != tested.labels)
+    labels, form = np.asarray(tested.labels), form_of(tested)
+    wrong = np.flatnonzero(answers != labels)
     wrong = wrong[np.argsort(-leads[wrong], kind="stable")][: _ROWS * _COLUMNS]
-    if len(wrong) == 0:
+    if len(wrong) == 0 or form == "features":
         return None
     rows = -(-len(wrong) // _COLUMNS)
     figure = new_figure(9.5, 1.5 * rows)
     for place, index in enumerate(wrong.tolist(), 1):
-        title = f"{tested.labels[index]}\nas {answers[index]}"
-        show_sketch(figure.add_subplot(rows, _COLUMNS, place), tested.sketches[index], title)
+        axes, title = (
+            figure.add_subplot(rows, _COLUMNS, place),
+            f"{labels[index]}\nas {answers[index]}",
+        )
+        (show_sketch if form == "sketch" else _show_photo)(axes, entries(tested)[index], title)
     return as_png(figure)
+
+
+def _show_photo(axes: Axes, photo: Any, title: str) -> None:
+    axes.imshow(photo)
+    axes.set_title(title, fontsize=8, parse_math=False)
+    axes.axis("off")

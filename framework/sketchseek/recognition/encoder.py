@@ -6,12 +6,15 @@ from typing import Any
 import attrs
 import numpy as np
 
+from sketchseek.components.recognition import Quantizer, Transform
 from sketchseek.data.arrays import Array
 from sketchseek.errors import ConfigError, PluginError
 from sketchseek.runtime.scratch import room_for
 from sketchseek.runtime.threads import batches, blas_limits, parallel_map
 
 _BATCH = 8
+# For a quantizer that is a foreign estimator, and so does not say how many it wants.
+_SAMPLES = 1_000_000
 # Sampling fewer from each picture would mean describing more pictures than it is worth.
 _MIN_SAMPLES_PER_PICTURE = 200
 
@@ -25,12 +28,13 @@ class Encoder:
 
     @property
     def learns(self) -> bool:
-        return self.quantizer is not None or getattr(self.featurizer, "learns", True)
+        is_fixed = isinstance(self.featurizer, Transform) and not self.featurizer.learns
+        return self.quantizer is not None or not is_fixed
 
     def fit(self, pictures: Sequence[Array], labels: Array | None = None) -> None:
         self.featurizer.fit(pictures, labels)
         if self.quantizer is not None:
-            wanted = getattr(self.quantizer, "samples", 1_000_000)
+            wanted = self.quantizer.samples if isinstance(self.quantizer, Quantizer) else _SAMPLES
             descriptors = self._sample_descriptors(pictures, wanted)
             with blas_limits.at_most(1):
                 self.quantizer.fit(descriptors)

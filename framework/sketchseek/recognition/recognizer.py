@@ -1,23 +1,38 @@
-"""The model that names sketches."""
+"""The model that names sketches, photos or feature vectors."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import batched
+from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
 import attrs
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sketchseek.config.specs import Slot
+from sketchseek.config.nodes import Node
+from sketchseek.config.specs import PipelineSpec, Slot
 from sketchseek.data.arrays import Array
-from sketchseek.data.sketch import Sketch
+from sketchseek.data.items import ItemSet
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.errors import ConfigError, InputError, ModelError, PluginError
-from sketchseek.readers.sketches import SketchLike, read_sketches
+from sketchseek.readers.sketches import SketchLike
+from sketchseek.readers.source import Source
 from sketchseek.recognition.canvas import Canvas, Drawn
 from sketchseek.recognition.encoder import Encoder
+from sketchseek.recognition.examples import PLURALS, Form, Labelled, entries, form_of, training_part
+from sketchseek.recognition.inputs import read_inputs
 from sketchseek.runtime.progress import progress
-from sketchseek.runtime.threads import batches
 from sketchseek.store.model import Model
+
+# Drawings and vectors are small, and photos are not.
+_AT_ONCE = {"sketch": 512, "features": 2048, "image": 64}
+
+
+@runtime_checkable
+class Teachable(Protocol):
+    """A fitted classifier that can take more examples, of new categories too."""
+
+    def teach(self, X: ArrayLike, y: ArrayLike) -> Self: ...
 
 
 @attrs.frozen
@@ -28,7 +43,7 @@ class Prediction:
 
 @attrs.frozen
 class Recognition:
-    """The most likely categories of one sketch, best first."""
+    """The most likely categories of one item, best first."""
 
     path: str
     predictions: list[Prediction]
@@ -39,17 +54,40 @@ class Recognition:
 
 
 class Recognizer(Model):
-    """A recognition pipeline. Get one from ``sketchseek.train`` or ``Recognizer.load``."""
+    """A recognition pipeline. Get one from ``sketchseek.train`` or ``Recognizer.load``.
+
+    Attributes
+    ----------
+    form : "sketch", "image" or "features"
+        What it was trained on, and so takes. Only sketches go through the canvas.
+    """
 
     task = "recognition"
     slots: ClassVar[Mapping[str, Slot]] = {
         "canvas": Slot(Canvas),
-        "featurizer": Slot("featurizer", required=True),
+        "featurizer": Slot("featurizer"),
         "quantizer": Slot("quantizer"),
         "transform": Slot("transform"),
         "classifier": Slot("classifier", required=True),
     }
     ENCODING_STEPS = ("canvas", "featurizer", "quantizer")
+    form: Form = "sketch"
+
+    @classmethod
+    def checked_spec(cls, name: str, node: Node) -> PipelineSpec:
+        spec = super().checked_spec(name, node)
+        if "quantizer" in spec.steps and "featurizer" not in spec.steps:
+            raise node.mapping()["quantizer"].error("needs a `featurizer` before it")
+        return spec
+
+    @classmethod
+    def check_form(cls, spec: PipelineSpec, form: Form) -> None:
+        """Pictures need a featurizer, and features must have none."""
+        if (form == "features") == ("featurizer" in spec.steps):
+            needs = "no" if form == "features" else "a"
+            raise ConfigError(
+                f"the data are {PLURALS[form]}, so {spec.name!r} needs {needs} `featurizer`"
+            )
 
     @property
     def encoder(self) -> Encoder:
@@ -59,41 +97,66 @@ class Recognizer(Model):
     def categories(self) -> list[str]:
         return [str(label) for label in self.steps["classifier"].classes_]
 
-    def fit(self, data: SketchSet) -> Self:
-        if len(set(data.labels)) < 2:
+    def fit(self, data: SketchSet | ItemSet) -> Self:
+        """Where the data has a fixed split, only its training part is used."""
+        train = training_part(data)
+        labels = np.asarray(train.labels)
+        if len(set(labels)) < 2:
             raise InputError(f"{data.description}: training needs at least two categories")
-        self.fit_encoder(data)
-        self.fit_classifier(self.encode(data.sketches, "Encoding sketches"), data.labels)
+        self.fit_encoder(train)
+        self.fit_classifier(self.encode(entries(train), f"Encoding {PLURALS[self.form]}"), labels)
         self.trained_on = data.description
         return self
 
-    def fit_encoder(self, data: SketchSet) -> None:
-        self.encoder.fit(Drawn(self.steps["canvas"], data.sketches), data.labels)
+    def fit_encoder(self, data: Labelled) -> None:
+        self.form = form_of(data)
+        self.check_form(self.spec, self.form)
+        if self.form != "features":
+            self.encoder.fit(self._pictures(entries(data)), data.labels)
 
-    def encode(self, sketches: Sequence[Sketch], label: str | None = None) -> Array:
-        """One vector for each sketch, as the quantizer gives it."""
-        canvas = self.steps["canvas"]
-        return self.encoder.encode(Drawn(canvas, sketches), label, canvas.mirror)
+    def encode(self, sketches: Sequence[Any], label: str | None = None) -> Array:
+        """One vector for each sketch or photo, as the quantizer gives it. Features stay as is."""
+        if self.form == "features":
+            return np.asarray(sketches)
+        mirror = self.form == "sketch" and self.steps["canvas"].mirror
+        return self.encoder.encode(self._pictures(sketches), label, mirror)
 
-    def teach(self, data: SketchSet) -> Self:
-        """Add categories, or more examples of known ones, from a few sketches each."""
-        classifier = self.steps["classifier"]
-        if not hasattr(classifier, "teach"):
+    def _pictures(self, items: Sequence[Any]) -> Sequence[Array]:
+        return Drawn(self.steps["canvas"], items) if self.form == "sketch" else items
+
+    def teach(self, data: SketchSet | ItemSet) -> Self:
+        """Add categories, or more examples of known ones, from a few of each."""
+        classifier, train = self.steps["classifier"], training_part(data)
+        if not isinstance(classifier, Teachable):
             raise ModelError(
                 f"the classifier of {self.spec.name!r} keeps too little of its training data to be "
                 "taught more. Train it on all the categories, or use a classifier that can `teach`."
             )
-        vectors = self.transformed(self.encode(data.sketches, "Encoding sketches"))
+        if (given := form_of(train)) != self.form:
+            problem = f"holds {PLURALS[given]}, and the model takes {PLURALS[self.form]}"
+            raise InputError(f"{data.description}: {problem}")
+        vectors = self.transformed(self.encode(entries(train), f"Encoding {PLURALS[given]}"))
         with progress(f"Teaching {self.spec.name}"):
-            classifier.teach(vectors, data.labels)
+            classifier.teach(vectors, np.asarray(train.labels))
         self.trained_on = f"{self.trained_on}, and {data.description}"
         return self
 
-    def fit_classifier(self, vectors: Array, labels: Array) -> None:
+    def fit_transform_step(self, vectors: Array, labels: Array) -> None:
+        if "transform" in self.steps:
+            self.steps["transform"].fit(vectors, labels)
+
+    def fit_classifier(self, vectors: Array, labels: Array, with_transform: bool = True) -> None:
         with progress(f"Fitting {self.spec.name}"):
-            if "transform" in self.steps:
-                self.steps["transform"].fit(vectors, labels)
+            if with_transform:
+                self.fit_transform_step(vectors, labels)
             self.steps["classifier"].fit(self.transformed(vectors), labels)
+
+    def get_state(self) -> dict[str, Any]:
+        return super().get_state() | ({} if self.form == "sketch" else {"form": self.form})
+
+    def set_state(self, state: Mapping[str, Any]) -> None:
+        super().set_state(state)
+        self.form = state.get("form", "sketch")
 
     def score_vectors(self, vectors: Array) -> Array:
         """``(n, categories)`` scores: probabilities, or else decision values, or else votes."""
@@ -112,21 +175,45 @@ class Recognizer(Model):
         return scores
 
     def recognize(self, *inputs: SketchLike, top: int = 5) -> list[Recognition]:
-        """Name every sketch in the inputs, which are anything that ``read_sketches`` takes."""
-        if top < 1:
-            raise ConfigError(f"top must be at least 1, not {top}")
-        sketches, categories = read_sketches(*inputs), self.categories
+        """Name every sketch in the inputs, which are anything that ``read_sketches`` takes.
+
+        A model of photos takes paths, Pillow images and uint8 arrays, and one of features takes
+        arrays and .npy files with a row for each item.
+        """
         answers = []
-        for batch in batches(len(sketches), 2048):
-            scores = self.score_vectors(self.encode(sketches[batch]))
-            order = np.argsort(-scores, axis=1, kind="stable")[:, :top]
-            for sketch, row, best in zip(sketches[batch], scores, order, strict=True):
-                predictions = [Prediction(categories[index], float(row[index])) for index in best]
-                answers.append(Recognition(sketch.name, predictions))
+        for found in self.stream(*inputs, top=top):
+            if isinstance(found, InputError):
+                raise found
+            answers.append(found)
         return answers
 
+    def stream(
+        self, *inputs: SketchLike | Source, top: int = 5
+    ) -> Iterator[Recognition | InputError]:
+        """As ``recognize``, but answering as it reads. An error ends only its own file."""
+        if top < 1:
+            raise ConfigError(f"top must be at least 1, not {top}")
+        for some in batched(read_inputs(inputs, self.form), _AT_ONCE[self.form], strict=False):
+            read = [one for one in some if not isinstance(one, InputError)]
+            names, items = [name for name, _ in read], [item for _, item in read]
+            answers = iter(self._answers(names, items, top) if read else ())
+            yield from (one if isinstance(one, InputError) else next(answers) for one in some)
+
+    def _answers(self, names: Sequence[str], items: Sequence[Any], top: int) -> list[Recognition]:
+        try:
+            scores = self.score_vectors(self.encode(items))
+        except ValueError as error:
+            if self.form != "features":
+                raise
+            raise InputError(f"{names[0] or 'the features'}: {error}") from error
+        order, categories = np.argsort(-scores, axis=1, kind="stable")[:, :top], self.categories
+        return [
+            Recognition(name, [Prediction(categories[n], float(row[n])) for n in best])
+            for name, row, best in zip(names, scores, order, strict=True)
+        ]
+
     def transformed(self, vectors: Array) -> Array:
-        """Encoded sketches as the classifier gets them."""
+        """Encoded items as the classifier gets them."""
         transform = self.steps.get("transform")
         return vectors if transform is None else transform.transform(vectors)
 

@@ -53,7 +53,7 @@ def teach(model: Recognizer | PathLike, dataset: Any, *, out: PathLike | None = 
     if out is not None:
         check_destination(Path(out).expanduser())
     if not isinstance(dataset, RECOGNITION.data):
-        source = named_dataset(Node.of(dataset, "", "dataset"))
+        source = named_dataset(Node.of(dataset, "", "dataset"), recognizer.form)
         dataset = RECOGNITION.load(component_spec(Slot("dataset"), source))
     recognizer.teach(dataset)
     if out is not None:
