@@ -29,7 +29,8 @@ class CocoCaptions(AtPath):
 
     @classmethod
     def claim(cls, source: Source) -> int:
-        return 3 * any(files_with(source, *_KEYS, among=20))
+        files = files_with(source, *_KEYS, among=20)
+        return 3 * any(b'"images"' in file.read_bytes() for file in files)
 
     @classmethod
     def suits(cls, source: Source, view: str | None) -> int:

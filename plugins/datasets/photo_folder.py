@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from sketchseek import IMAGE_SUFFIXES, File, InputError, ItemSet, Source, component
+from sketchseek import IMAGE_SUFFIXES, File, InputError, ItemSet, Source, component, say_once
 
 from .class_folders import Place, label_of, places, short_names, split_files
 from .locations import AtPath
@@ -12,6 +12,8 @@ from .pictures import PICTURE_SUFFIXES, reader, view_of
 from .splits import Splits
 
 View = Literal["image", "sketch"] | None
+# Sketchy's archives repeat every picture under several crops, of which this keeps the plain one.
+_TRANSFORMED = re.compile(r"(?:^|/)tx_(?!0{12})[01]{12}/")
 
 
 @component
@@ -52,12 +54,16 @@ class PhotoFolder(AtPath):
 
 
 def read_pictures(source: Source, description: str, view: View, given: Splits = None) -> ItemSet:
-    files = [file for file in source.files if file.suffix in PICTURE_SUFFIXES]
+    pictures = (file for file in source.files if file.suffix in PICTURE_SUFFIXES)
+    files = [file for file in pictures if not _TRANSFORMED.search(str(file.name))]
     rows = [row for row in zip(files, places(files), strict=True) if view in (None, _view(row[1]))]
     if not rows:
         wanted = "sketch/ beside a photo/" if view == "sketch" else "photos"
         raise InputError(f"{source.path}: holds no {wanted}")
     rows, splits = split_files(source, rows, given)
+    if classes := sorted({place.label for _, place in rows} - {""}):
+        some = ", ".join(classes[:3]) + ", ..." * (len(classes) > 3)
+        say_once(f"{source.path}: {len(rows):,} pictures in {len(classes):,} classes ({some})")
     views = sorted({_view(place) for _, place in rows})
     return ItemSet(
         {

@@ -33,7 +33,8 @@ def is_table(file: File) -> bool:
     """Whether it has the usual names for a column of paths and for another."""
     with file.open() as stream:
         lines = stream.read(4096).decode("utf-8-sig", "replace").splitlines()[:_LINES_ABOVE]
-    cells = (re.split(f"[{_DELIMITERS}:]", line) for line in lines)
+    marks = "[,:]" if file.suffix == ".jsonl" else f"[{_DELIMITERS}]"
+    cells = (re.split(marks, line) for line in lines)
     return any("path" in (found := _roles(own, {})) and len(found) > 1 for own in cells)
 
 

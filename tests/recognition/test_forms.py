@@ -19,7 +19,10 @@ NEAREST = {"name": "knn", "k": 1, "metric": "l2"}
 def run(tmp_path):
     def run(dataset, steps, **protocol):
         entry = {"dataset": str(dataset), "pipelines": {"mine": steps}, "metrics": ["accuracy"]}
-        write(tmp_path / "mine.yaml", {"experiments": {"mine": entry | {"protocol": protocol}}})
+        write(
+            tmp_path / "mine.yaml",
+            {"experiments": {"mine": entry | {"protocol": protocol, "pictures": []}}},
+        )
         results = sketchseek.run("mine", registry=tmp_path / "mine.yaml")
         return results.value("mine", "accuracy")
 
@@ -97,6 +100,18 @@ def test_a_model_of_features_from_arrays_in_memory(blobs, tmp_path):
         model.recognize(X[:, :5])
     with pytest.raises(InputError, match="item 0 has 4 labels"):
         sketchseek.train("features-svm", sketchseek.ItemSet({"X": X}, labels=np.ones((120, 4))))
+
+
+def test_a_run_and_teaching_take_arrays_in_memory(blobs):
+    X, y = blobs
+    data = {"X": X, "labels": y, "splits": np.repeat(["train", "test"], [80, 40])}
+    experiment = {"dataset": data, "pipelines": {"mine": {"classifier": NEAREST}}}
+    results = sketchseek.run(experiment | {"metrics": ["accuracy"]})
+    expected = KNeighborsClassifier(1).fit(X[:80], y[:80]).score(X[80:], y[80:])
+    assert results.value("mine", "accuracy") == pytest.approx(expected)
+    model = sketchseek.train("features-svm", (X, y), settings={"classifier": "kernel-ridge"})
+    far = sketchseek.ItemSet({"X": X[:5] + 20}, labels=["far"] * 5)
+    assert sketchseek.teach(model, far).recognize(X[6] + 20)[0].label == "far"
 
 
 def test_class_folders_of_photos_are_classified_as_photos(tmp_path, run):

@@ -13,7 +13,10 @@ from sketchseek.config.nodes import Node
 def load(path, reader, wanted=None, **params):
     found = named_dataset(Node(str(path), "test"), *filter(None, [wanted])).plain()
     assert found["name"] == reader
-    return create("dataset", reader, path=found["path"], **params).load()
+    dataset = create("dataset", reader, path=found["path"], **params)
+    data = dataset.load()
+    assert all(source.exists() for source in dataset.sources())
+    return data
 
 
 def write(path, content):

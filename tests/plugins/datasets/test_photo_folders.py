@@ -6,7 +6,7 @@ import pytest
 import sketchseek
 from sketchseek import InputError
 from tests.drawings import write_folder
-from tests.plugins.datasets.files import load, save
+from tests.plugins.datasets.files import load, save, write
 
 
 def noise(root, *names):
@@ -76,3 +76,16 @@ def test_sketches_beside_photos_are_paired_by_name(doodles, tmp_path):
     sketches = load(tmp_path, "sketch-folder", wanted="sketch")
     assert sketches.labels.tolist() == ["boat", "boat", "car"]
     assert list(load(tmp_path, "photo-folder", view="image").views) == ["image"]
+
+
+def test_sketchys_transformed_copies_are_not_classes(tmp_path):
+    crops = ("tx_000000000000", "tx_000100000000")
+    noise(tmp_path, *(f"photo/{crop}/{name}/1.png" for crop in crops for name in ("cat", "dog")))
+    assert load(tmp_path, "photo-folder").labels.tolist() == ["cat", "dog"]
+
+
+def test_notes_beside_the_folders_do_not_change_the_reader(tmp_path):
+    noise(tmp_path, "cat/1.png", "dog/1.png")
+    write(tmp_path / "about.json", {"caption": "Pets"})
+    write(tmp_path / "README.txt", "Image: text")
+    assert len(load(tmp_path, "photo-folder")) == 2

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from sketchseek import InputError, Sketch, create
+from sketchseek.testing import check
 from tests.drawings import write_folder
 from tests.plugins.datasets.files import coco, load, photo, write
 
@@ -163,3 +164,9 @@ def test_beside_outlines_captions_are_read_for_text_queries_only(root):
     coco(root / "instances.json", "z", root / "img")
     assert len(load(root, "coco").train) == 1
     assert load(root, "coco-captions", wanted="text").having("text").sum() == 4
+
+
+@pytest.mark.parametrize("form", [as_coco, as_csv])
+def test_the_readers_conform(form, root):
+    check("dataset", create("dataset", form(root), path=root))
+    check("dataset", create("dataset", "photo-folder", path=root))
