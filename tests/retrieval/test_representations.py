@@ -48,8 +48,8 @@ def test_the_example_works_in_run_index_search_and_the_api(cli, install, monkeyp
     assert "takes image queries" in cli("search", "a car", "--index=i").stderr
 
     with running(index="i") as server, client(server) as http:
-        assert http.get("/api/about").json()["index"]["forms"] == ["image"]
-        found = http.post("/api/search/file", content=photos[3].read_bytes()).json()["results"]
+        assert http.get("about").json()["index"]["forms"] == ["image"]
+        found = http.post("search/file", content=photos[3].read_bytes()).json()["results"]
     assert [hit["path"] for hit in found[:10]] == [hit["path"] for hit in hits]
 
 

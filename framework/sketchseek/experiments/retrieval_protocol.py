@@ -112,7 +112,7 @@ class RetrievalProtocol(Component):
             is_train = splits == "train"
             train = np.flatnonzero(is_train) if is_train.any() else database
             origin = "its own split"
-        elif is_apart and can_ask.any() and within is None:
+        elif is_apart and can_ask.any() and within is None and "train" not in splits:
             queries, train = np.flatnonzero(can_ask), np.flatnonzero(can_hold)
             database, origin = train, "all of it, learning from the database"
         else:
