@@ -39,7 +39,11 @@ def test_commands_have_the_options_and_experiments_that_they_name(page):
     for name, *arguments in commands(page.read_text("utf-8")):
         if "--plugin" not in arguments:
             given = main.commands[name].make_context(name, arguments).params
-            if name == "run" and not given["registry"] and given["experiment"] != "my-hash":
+            if (
+                name == "run"
+                and not given["registry"]
+                and given["experiment"] not in ("my-hash", "colours")
+            ):
                 assert plan(given["experiment"], Registry(None), given["settings"]).parts
 
 
@@ -52,11 +56,14 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
 
 def test_the_tutorial_works(cli, tmp_path, request):
     request.addfinalizer(catalog.cache_clear)
-    plugin, test = blocks("plugins.md", "python")
+    plugin, test, excerpt = blocks("plugins.md", "python")
+    assert (
+        excerpt in (ROOT / "examples/sketchseek-colours/sketchseek_colours/__init__.py").read_text()
+    )
     (tmp_path / "centroid.py").write_text(plugin)
     (tmp_path / "centroid.yaml").write_text(blocks("plugins.md", "yaml")[0])
     exec(test, {})
-    assert cli(*commands(blocks("plugins.md", "sh")[-1])[0]).exit_code == 0
+    assert cli(*commands(blocks("plugins.md", "sh")[1])[0]).exit_code == 0
     assert sketchseek.Results.load("results/centroid").value("mine", "accuracy") > 0.4
 
 
