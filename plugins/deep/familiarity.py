@@ -9,6 +9,7 @@ import numpy as np
 from sketchseek import Array, parallel_map
 
 from ..features.kmeans import kmeans
+from ..stored import Stored
 
 _PROTOTYPES, _PATCHES = 768, 120_000
 # Trust rises from none to full between these quantiles of held-out training patches.
@@ -16,8 +17,10 @@ _QUANTILES = (0.002, 0.03)
 
 
 @attrs.frozen(eq=False)
-class Familiarity:
+class Familiarity(Stored):
     """By the cosine to the nearest prototype of training patches, and of whole training photos."""
+
+    stored = ("origin", "prototypes", "levels")
 
     origin: Array
     prototypes: Array

@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from sketchseek import Array, Layout, kernel, parallel_map
 
 from ..layouts.regions import PRESENT_AREA, find_regions
+from ..stored import Stored
 
 _BINS = 15
 _BANDWIDTH = 0.08
@@ -22,7 +23,7 @@ _MAX_REGIONS = 20
 
 
 @attrs.frozen(eq=False)
-class BoxPriors:
+class BoxPriors(Stored):
     """Candidate boxes for each object, and the likelihoods that rank their combinations.
 
     Attributes
@@ -34,6 +35,8 @@ class BoxPriors:
     pairwise : float array, (objects, objects, 4, bins)
         The log likelihood of each binned difference in x, y, width and height.
     """
+
+    stored = ("places", "unary", "pairwise")
 
     places: Array
     unary: Array

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-import attrs
 import numpy as np
 
 from sketchseek import (
@@ -156,10 +155,9 @@ class PatchHead(Pretrained, ImageConverter):
         return {key: value for key, value in vars(self).items() if key != "_heads"}
 
     def get_state(self) -> dict[str, Any]:
-        records = {"vocabulary_": self.vocabulary_, "familiarity_": self.familiarity_}
-        return super().get_state() | {
-            k: None if v is None else attrs.asdict(v) for k, v in records.items()
-        }
+        familiarity = self.familiarity_.state() if self.familiarity_ else None
+        own = {"vocabulary_": self.vocabulary_.plain(), "familiarity_": familiarity}
+        return super().get_state() | own
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         super().set_state(state)

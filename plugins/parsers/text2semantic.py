@@ -5,7 +5,6 @@ from heapq import merge
 from itertools import combinations, islice
 from typing import Annotated, Any, Self
 
-import attrs
 import numpy as np
 
 from sketchseek import (
@@ -120,7 +119,7 @@ class Text2Semantic(TextConverter):
         return BoxPriors(np.tile(places, (count, 1, 1)), np.tile(unary, (count, 1)), flat)
 
     def get_state(self) -> dict[str, Any]:
-        return {"vocabulary": self.vocabulary_.plain(), "priors": attrs.asdict(self.priors_)}
+        return {"vocabulary": self.vocabulary_.plain(), "priors": self.priors_.state()}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self.vocabulary_ = Vocabulary(**state["vocabulary"])

@@ -11,6 +11,7 @@ from sketchseek import Array, Layout, parallel_map
 
 from ..layouts.regions import PRESENT_AREA, Regions, find_regions
 from ..regression import fit_logistic
+from ..stored import Stored
 
 # Below this probability an object gets no region at all.
 _FAINTEST = 0.004
@@ -20,7 +21,7 @@ _NEAR = 0.1
 
 
 @attrs.frozen(eq=False)
-class Evidence:
+class Evidence(Stored):
     """Logistic models for each object, on the log odds of a probability and the log of an area.
 
     A rare object seldom wins a pixel, so its regions are cut at a share of its own peak, and the
@@ -32,6 +33,8 @@ class Evidence:
     presence, realness : float arrays, (objects, 3)
         For whether the photo holds the object, and whether one region is an instance of it.
     """
+
+    stored = ("presence", "realness")
 
     presence: Array
     realness: Array

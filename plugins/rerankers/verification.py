@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
-import attrs
 import numpy as np
 
 from sketchseek import (
@@ -171,7 +170,7 @@ class Verification(Reranker):
         return {
             "vocabulary": self.vocabulary_.plain(),
             "mapped": self.mapped_,
-            "evidence": attrs.asdict(self.evidence_),
+            "evidence": self.evidence_.state(),
         }
 
     def set_state(self, state: Mapping[str, Any]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import zipfile
 
 import pytest
 
@@ -38,6 +39,14 @@ def test_a_recogniser_answers_as_it_did(model):
 def test_a_photo_model_indexes_and_answers_as_it_did(model, tmp_path):
     sketchseek.index(FORMAT_1 / "photos", index=tmp_path / model.stem, model=model)
     assert_same_searches(searches(tmp_path / model.stem), EXPECTED[model.stem])
+
+
+@pytest.mark.parametrize("model", ["scene-paper", "deep-scene-everyday"], indirect=True)
+def test_saving_a_model_again_keeps_every_array(model, tmp_path):
+    sketchseek.Retriever.load(model).save(tmp_path / "again")
+    before, after = (set(zipfile.ZipFile(file).namelist()) for file in (model, tmp_path / "again"))
+    assert before == after
+    assert sketchseek.Retriever.load(tmp_path / "again").vocabulary.objects
 
 
 @pytest.mark.parametrize("name", INDEXES)

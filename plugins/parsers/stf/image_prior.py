@@ -9,6 +9,7 @@ import numpy as np
 from sketchseek import Array, coverage, parallel_map
 
 from ...regression import fit_kernel_ridge
+from ...stored import Stored
 
 _SIDE = 5
 _MAX_EXAMPLES = 2000
@@ -17,13 +18,15 @@ _SHARES = (0.35, 0.7)
 
 
 @attrs.frozen(eq=False)
-class ImagePrior:
+class ImagePrior(Stored):
     """Gaussian-kernel ridge regression from a photo's histograms to its coarse class maps.
 
     Shotton et al. use an SVM. Ridge regression has exact leave-one-out answers, which choose its
     settings and stand in for it on the training photos. An answer is ``(classes, 26)``: whether the
     photo holds each class, and then its share of each cell of a 5 × 5 grid.
     """
+
+    stored = ("mean", "scales", "examples", "norms", "duals", "average")
 
     mean: Array
     scales: Array

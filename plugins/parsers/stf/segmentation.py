@@ -9,6 +9,7 @@ from PIL import Image
 
 from sketchseek import Array, kernel, parallel_map, progress
 
+from ...stored import Stored
 from .textons import PRIOR_SCALE, TextonForest
 from .trees import (
     CHILD,
@@ -33,8 +34,10 @@ _TURNS = ((0, 0), (1, 1), (0, 1), (1, 0))
 
 
 @attrs.frozen(eq=False)
-class SegmentationForest:
+class SegmentationForest(Stored):
     """A test is ``top, left, bottom, right, channel``, in cells from the one being classified."""
+
+    stored = ("nodes", "roots", "distributions", "depth")
 
     nodes: Array
     roots: Array

@@ -100,7 +100,11 @@ class Segmenter:
         return np.asarray(chances / chances.sum(axis=0), np.float16)
 
     def get_state(self) -> dict[str, Any]:
-        return _with_precision(attrs.asdict(self), np.float16)
+        parts = {"textons": self.textons, "forest": self.forest, "prior": self.prior}
+        state: dict[str, Any] = {name: part.state() for name, part in parts.items()}
+        return _with_precision(
+            state | {"blend": self.blend, "gradients": self.gradients}, np.float16
+        )
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:

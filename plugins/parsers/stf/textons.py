@@ -8,6 +8,7 @@ import numpy as np
 
 from sketchseek import Array, kernel, parallel_map
 
+from ...stored import Stored
 from .lab import to_lab
 from .trees import (
     CHILD,
@@ -31,7 +32,7 @@ _POINTS_PER_TREE = 150_000
 
 
 @attrs.frozen(eq=False)
-class TextonForest:
+class TextonForest(Stored):
     """A test is ``first pixel, second pixel, sign, mirror``, with pixels as flat offsets.
 
     Attributes
@@ -43,6 +44,8 @@ class TextonForest:
     bagged : int array
         The nodes that the bag counts.
     """
+
+    stored = ("nodes", "roots", "parents", "priors", "channels", "bagged", "depth", "radius")
 
     nodes: Array
     roots: Array

@@ -13,6 +13,7 @@ from scipy.special import log_expit
 from sketchseek import Array
 
 from ...regression import fit_kernel_ridge, fit_logistic
+from ...stored import Stored
 from .space import presences
 
 _RIDGE, _SHARPNESS, _MAX_EXAMPLES = 0.3, 3, 2000
@@ -21,7 +22,7 @@ _PLACE_WEIGHT = 0.15
 
 
 @attrs.frozen(eq=False)
-class CodeDecoder:
+class CodeDecoder(Stored):
     """Regressions from a code's bits, as ±1, to each mask and to the log odds of its presence.
 
     Attributes
@@ -31,6 +32,8 @@ class CodeDecoder:
     examples, duals, offsets : float arrays, (n, bits), (masks, n) and (masks,)
         Kernel ridge regression on training codes, which reads presence better.
     """
+
+    stored = ("presence", "cells", "examples", "duals", "offsets")
 
     presence: Array
     cells: Array

@@ -7,8 +7,6 @@ from sketchseek import Search, component
 
 from .decoding import CodeDecoder
 
-_STORED = ("presence", "cells", "examples", "duals", "offsets")
-
 
 @component
 class SemanticSearch(Search):
@@ -31,7 +29,7 @@ class SemanticSearch(Search):
         self.decoder: CodeDecoder | None = None
 
     def get_state(self) -> dict[str, Any]:
-        return {key: getattr(self.decoder, key) for key in _STORED if self.decoder}
+        return self.decoder.state() if self.decoder else {}
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         self.decoder = CodeDecoder(**state) if state else None
