@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+lazy from scipy.special import expit
 
 from sketchseek import Array
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from scipy.optimize import brentq
 from sklearn.utils.validation import check_is_fitted
+lazy from scipy.optimize import brentq
 
 from sketchseek import (
     Array,

@@ -1,7 +1,7 @@
 """Iterative quantization: Gong and Lazebnik 2011."""
 
 import numpy as np
-from scipy import linalg
+lazy from scipy import linalg
 
 from sketchseek import Array
 

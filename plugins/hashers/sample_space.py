@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import lapack
+lazy from scipy.linalg import lapack
 
 from sketchseek import Array, InputError, batches
 

@@ -2,7 +2,7 @@
 
 import contourpy
 import numpy as np
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from sketchseek import Array, Layout, Region, TextConverter, TextQuery
 

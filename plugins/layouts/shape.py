@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import gaussian_gradient_magnitude
+lazy from scipy.ndimage import gaussian_gradient_magnitude
 
 from sketchseek import File, InputError, Recognizer, Sketch, read_photo
 

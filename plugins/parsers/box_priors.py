@@ -5,8 +5,8 @@ from typing import Self
 
 import attrs
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
-from scipy.spatial.distance import cdist
+lazy from scipy.ndimage import gaussian_filter1d
+lazy from scipy.spatial.distance import cdist
 
 from sketchseek import Array, Layout, kernel, parallel_map
 

@@ -5,7 +5,7 @@ from typing import Self
 
 import attrs
 import numpy as np
-from scipy.special import expit
+lazy from scipy.special import expit
 
 from sketchseek import Array, Layout, parallel_map
 

@@ -17,7 +17,9 @@ from sketchseek import kernel
 
 @kernel
 def total(count):
-    return scaled(np.ones(count).sum()) + 0 * hash("text")
+    # Each of these needs a part of numba's run time that the compiler would have set up.
+    nothing = 0 * hash(str(count)) * np.random.random()
+    return scaled(np.ones(count) @ np.ones(count)) + nothing
 """
 
 
@@ -30,6 +32,6 @@ def test_kernels_take_lazy_names_load_cheaply_and_follow_edits(tmp_path):
     (tmp_path / "hot.py").write_text(MAIN)
     edit = f"import helper; open('helper.py', 'w').write({HELPER.format(gain=2)!r})\n"
     assert printed(f"{edit}print('numba' in sys.modules, hot.total(3))") == ["False", "3.0"]
-    again = "print(hot.total(3), 'numba.np.polynomial' in sys.modules)"
+    again = "print(hot.total(3), 'numba.np.arraymath' in sys.modules)"
     assert printed(again) == ["6.0", "True"]
     assert printed(again) == ["6.0", "False"]  # the compiler was not needed

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# Modules that import much that a quick command never uses. SciPy touches every name in numpy.
-_EAGER = ("numpy.f2py", "numpy.testing", "sklearn.base", "sklearn.utils.multiclass",
-          "sklearn.utils.validation", "sklearn.utils._array_api")  # fmt: skip
+# Modules that import much that a quick command never uses.
+_EAGER = ("joblib.externals.loky.backend.context", "joblib.parallel", "sklearn.base",
+          "sklearn.utils.multiclass", "sklearn.utils.validation")  # fmt: skip
+_PACKAGES = ("joblib", "sklearn")
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def _import_lightly() -> None:
     """Load those modules as if each of their own imports were marked ``lazy``."""
     importlib.import_module("numpy")
     before = sys.get_lazy_imports(), sys.get_lazy_imports_filter()
-    sys.set_lazy_imports_filter(lambda importer, *_: str(importer).startswith(("sklearn", *_EAGER)))
+    sys.set_lazy_imports_filter(lambda importer, *_: str(importer).startswith(_PACKAGES))
     sys.set_lazy_imports("all")
     try:
         for module in _EAGER:

@@ -2,7 +2,7 @@
 
 import attrs
 import numpy as np
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError

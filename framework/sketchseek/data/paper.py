@@ -2,7 +2,7 @@
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from sketchseek.data.arrays import Array
 from sketchseek.data.bitmaps import reduced

@@ -6,6 +6,7 @@ from typing import Any
 
 import numba
 from numba.core import caching, event
+from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 
 from sketchseek.runtime.progress import say_once
@@ -22,10 +23,23 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
+class _Payload(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    def reduce(self, compiled: Any) -> Any:
+        """Leave out the modules of numba's helpers. Only object mode reads their globals."""
+        *rest, environments = super().reduce(compiled)
+        bare = tuple(Environment(vars(numba)) for _ in environments)
+        for copy, original in zip(bare, environments, strict=True):
+            copy.env_name, copy.consts[:] = original.env_name, original.consts
+        return (*rest, bare)
+
+
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """Loads machine code without importing numba's compiler, and through that much of SciPy."""
+
+    _impl_class = _Payload
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first import its whole compiler. Machine code needs only these symbols."""
-        import numba.cpython.hashing  # noqa: F401
+        import numba.cpython.hashing  # noqa: F401  (it defines symbols, as the next line does)
 
         rtsys.initialize(context)
         with suppress(OSError):

@@ -4,8 +4,8 @@ from typing import Any, Self
 
 import attrs
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+lazy from scipy.optimize import minimize
+lazy from scipy.special import log_softmax
 
 from sketchseek import Array, parallel_map
 

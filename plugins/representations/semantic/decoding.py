@@ -8,7 +8,7 @@ from typing import Self
 
 import attrs
 import numpy as np
-from scipy.special import log_expit
+lazy from scipy.special import log_expit
 
 from sketchseek import Array
 
