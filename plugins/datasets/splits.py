@@ -10,10 +10,10 @@ from sketchseek import InputError, say_once, unknown
 Splits = Mapping[str, str | int | Sequence[str | int]] | None
 
 _USES = {
-    "train": "training on",
-    "test": "testing on",
-    "database": "searching",
-    "queries": "querying with",
+    "train": "for training",
+    "test": "for testing",
+    "database": "to be searched",
+    "queries": "as queries",
 }
 _KINDS = {
     word: kind
@@ -89,16 +89,16 @@ def decide[Item](
         role: list(dict.fromkeys(item for part in own for item in parts[part]))
         for role, own in roles.items()
     }
-    said = [f"{_USES[role]} {_counted(parts, own)}" for role, own in roles.items()]
+    said = [f"{_counted(parts, own)} {_USES[role]}" for role, own in roles.items()]
     if rest and "train" not in found:
         found["train"] = rest
-        said.insert(0, f"training on the {len(rest):,} in no list")
+        said.insert(0, f"{len(rest):,} in no list for training")
     if unused := [part for part in parts if not any(part in own for own in roles.values())]:
         said.append(f"leaving out {_counted(parts, unused)}")
     held_out = {*found.get("test", ()), *found.get("queries", ())}
     for item in filter(held_out.__contains__, found.get("train", ())):
         raise InputError(f"{where}: {name(item)} is listed both for training and for testing")
-    say_once(f"{where}: {'; '.join(said)}")
+    say_once(f"{where}: has {'; '.join(said)}")
     return {"": found["train"]} if found.keys() == {"train"} else found
 
 

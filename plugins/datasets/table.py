@@ -84,8 +84,8 @@ class Table(AtPath):
         require_names(source.path, found, self.splits)
         found = found or by_folder(enumerate(picture.name for picture in pictures))
         has_captions = any(picture.captions for picture in pictures)
-        view = self.view or ("image" if has_captions else None)
-        view = view or view_of(source.path, files, "set `dataset.view` to image or sketch")
+        stated_view = self.view or ("image" if has_captions else None)
+        view = stated_view or view_of(source.path, files, "set `dataset.view` to image or sketch")
         data = described(
             source.path, pictures, found, self.splits, source.path.resolve().name, view
         )

@@ -65,7 +65,7 @@ def test_a_folder_for_each_split_and_what_is_printed(tmp_path, capsys):
         coco(tmp_path / folder / "_annotations.coco.json", names, tmp_path / folder)
     with sketchseek.show_progress():
         assert parts(load(tmp_path, "coco")) == (["a", "b", "c"], ["e", "f"])
-    said = "training on train (3); testing on test (2); leaving out valid (1)"
+    said = "has train (3) for training; test (2) for testing; leaving out valid (1)"
     assert said in capsys.readouterr().err
 
 
