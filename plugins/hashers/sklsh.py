@@ -1,7 +1,7 @@
 """Binary codes from shift-invariant kernels."""
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
+lazy from sklearn.neighbors import NearestNeighbors
 
 from sketchseek import Array, Count, Positive, component
 

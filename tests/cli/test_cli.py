@@ -90,7 +90,10 @@ def test_help_and_plugins_import_nothing_heavy(argument):
     modules = python("-c", f"import sys, sketchseek.cli; {call}; print(*sys.modules)").splitlines()[
         -1
     ]
-    assert not {"numpy", "numba", "sklearn", "rich", "torch"} & set(modules.split())
+    heavy = {"numba", "torch", "openvino", "scipy.stats"}
+    # Listing loads every class, to find those that are broken.
+    heavy |= set() if argument == "plugins" else {"numpy", "sklearn", "rich"}
+    assert not heavy & set(modules.split())
 
 
 def test_kernels_compile_where_no_cache_can_be_written():

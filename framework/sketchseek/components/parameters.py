@@ -125,6 +125,8 @@ def _describe(expected: Any) -> str:
         return " or ".join(map(repr, arguments))
     if origin in (list, Sequence):
         return f"a list in which each item is {_describe(arguments[0])}"
+    if origin in (dict, Mapping):
+        return f"`key: value` entries in which each value is {_describe(arguments[1])}"
     if hasattr(expected, "__fspath__"):
         return "a path"
     return _WORDS.get(expected, inspect.formatannotation(expected))

@@ -10,8 +10,9 @@ lazy from pathlib import Path
 
 lazy import psutil
 
+_FIRST_NOTED = time.time()
 _last_noted: float | None = None
-# For each module, a time at which it was not loaded yet; None stands for the start of the process.
+# For each module, a time at which it was not loaded yet; None for those that came before us.
 _absent: dict[str, tuple[object, float | None]] = {}
 _sources: dict[str, tuple[object, bytes]] = {}
 
@@ -34,12 +35,17 @@ def loaded_source(name: str, file: Path) -> bytes:
         return file.read_bytes()
     if name not in _sources or _sources[name][0] is not module.__spec__:  # a reload makes a new one
         known, since = _absent.get(name, (None, None))
-        since = (since if known is module else _last_noted) or psutil.Process().create_time()
+        since = (since if known is module else _last_noted) or _started()
         source, status = file.read_bytes(), file.stat()
         if (status.st_ctime if os.name == "posix" else status.st_mtime) >= since:
             source += f"\n# {os.urandom(16).hex()}".encode()
         _sources[name] = module.__spec__, source
     return _sources[name][1]
+
+
+def _started() -> float:
+    """The system rounds the time at which a process started down by as much as a second."""
+    return min(psutil.Process().create_time() + 1, _FIRST_NOTED)
 
 
 note_loaded()

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from sketchseek.components.base import Component
 from sketchseek.components.parameters import canonical
 from sketchseek.config.specs import ComponentSpec, as_json
 from sketchseek.readers.source import Source
@@ -38,7 +39,7 @@ def _plain(value: Any) -> Any:
         return [value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).hexdigest()]
     if isinstance(value, ComponentSpec):
         instance = value.create()
-        sources = instance.sources() if hasattr(instance, "sources") else ()
+        sources = instance.sources() if isinstance(instance, Component) else ()
         # Also any file that a parameter names, such as weights that `sources` does not list.
         everything = instance.get_params(deep=as_json(value.params) is None).values()
         named = [os.path.expanduser(v) for v in everything if isinstance(v, str | os.PathLike)]  # noqa: PTH111
