@@ -79,9 +79,10 @@ def _applied(metric: Any, rankings: Rankings) -> tuple[Array, Curve]:
 
 
 def _note(judged: Judged, shares: Array) -> str:
-    """Chance is the share of candidates that are relevant, which a random order would score."""
+    """Chance is the precision that a random order would score."""
     answerable, refused = shares[shares > 0], 0 if judged.refused is None else judged.refused.sum()
     note = f"{judged.rule}. Chance is {answerable.mean() if len(answerable) else 0:.3f}"
+    note += ", the share of the candidates that are relevant"
     if len(answerable) < len(shares):
         note += f". {len(shares) - len(answerable):,} of {len(shares):,} have nothing relevant"
     return note + f". {refused:,} were refused, and score 0" * bool(refused)

@@ -21,10 +21,10 @@ _ESCAPES = str.maketrans({
     **{letter: f"$\\{name}$" for letter, name in _GREEK.items()},
 })  # fmt: skip
 
-# About how many characters of \small type fill a line of the class `article`, and lines a page.
-_LINE, _PAGE = 70, 46
-# The characters between two columns, and the lines that a block's header and rules take.
-_GAP, _FRAME = 2, 3
+# In points: a line of the class `article`, and the space between two columns.
+_LINE, _GAP = 340, 10
+# In lines of \small type: its page, and a block's header and rules.
+_PAGE, _FRAME = 46, 3
 
 
 def as_latex(tables: Iterable[Table]) -> str:
@@ -86,7 +86,9 @@ def _side_by_side(table: Table) -> list[Table]:
 
 
 def _width(text: str) -> int:
-    return len(text) - 2 * ("±" in text)
+    """Roughly, in points. An interval is set smaller, which makes up for a bold figure."""
+    narrow, wide = sum(map(text.count, " .,:()-il")), len(re.findall("[A-Zmw=+<>@%±]", text))
+    return round(4.7 * len(text) - 2 * narrow + 2.4 * wide)
 
 
 def _tabular(table: Table) -> str:

@@ -116,7 +116,11 @@ def _title(found: Measurement, axes: Sequence[str]) -> str:
 
 def _add_legend(figure: Figure) -> None:
     lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
-    figure.legend(lines.values(), map(str, lines), loc="outside right upper", frameon=False)
+    across = max(80 // (8 + max(len(str(label)) for label in lines)), 1)
+    place, columns = ("right upper", 1) if len(figure.axes) == 1 else ("lower center", across)
+    figure.legend(
+        lines.values(), map(str, lines), loc=f"outside {place}", ncols=columns, frameon=False
+    )
 
 
 def _literal(text: str) -> str:
@@ -134,8 +138,8 @@ def _show_margins(
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
     columns = 2 if count in (2, 4) else min(count, 3)
     rows = -(-count // columns)
-    width = 3.4 * columns if count > 1 else 5.5
-    figure = new_figure(width + 2, 3.1 * rows + 0.5 * (count == 1))
+    # Small enough that the text can still be read at the width of a page.
+    figure = new_figure(6.5, 3.4) if count == 1 else new_figure(7.8, 2.5 * rows + 0.5)
     first = figure.add_subplot(rows, columns, 1)
     rest = [figure.add_subplot(rows, columns, n + 1, sharey=first) for n in range(1, count)]
     return figure, [first, *rest]

@@ -115,6 +115,8 @@ def _across_last_axis(scores: _Scores, metric: str, narrow: bool) -> Table:
         return score
 
     rows = [[*key, *(cell(row, c) for c in columns or [""])] for key, row in grid.items()]
+    settings = list(dict.fromkeys(key[1:] for key in grid))
+    rows.sort(key=lambda row: settings.index(tuple(row[1 : 1 + len(down)])))  # rivals together
     header = ["pipeline", *down, *(columns or ["any"])]
     return scores.table(f"{metric} by {across}", header, rows, 1 + len(down), [metric])
 
