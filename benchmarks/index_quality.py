@@ -57,6 +57,7 @@ def main(work: Path) -> None:
         for search, flags in (("codes", ["--codes-only"]), ("default", [])):
             printed = command(
                 "search",
+                "--no-names",
                 "--queries",
                 batch,
                 "--index",

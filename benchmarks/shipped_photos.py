@@ -33,13 +33,13 @@ def indexed(folder: Path, model: str) -> sketchseek.PhotoIndex:
 
 
 def write_sheet(index: sketchseek.PhotoIndex, texts: tuple[str, ...]) -> None:
-    answers = index.search_many(({"text": text} for text in texts), top=5)
+    answers = index.search_many(({"text": text} for text in texts), top=5, names=False)
     sketchseek.write_contact_sheet(answers, index.path.with_suffix(".html"))
 
 
 def labelled_queries(index: sketchseek.PhotoIndex) -> None:
     cases = sketchseek.create("dataset", "siftflow").load().texts
-    answers = index.search_many({"text": case.text} for case in cases)
+    answers = index.search_many(({"text": case.text} for case in cases), names=False)
     right = [
         Path(hit.path).stem in case.relevant
         for case, answer in zip(cases, answers, strict=True)
@@ -52,7 +52,7 @@ def mirroring(plain: sketchseek.PhotoIndex, folder: Path, model: str) -> None:
     """Mirrors the best 25 photos of each query, for left and for right."""
 
     def best(index: sketchseek.PhotoIndex, pair: tuple[str, str], side: str, top: int = 10):
-        hits = index.search(f" {side} of ".join(pair), top=top).results
+        hits = index.search(f" {side} of ".join(pair), top=top, names=False).results
         return {Path(hit.path).stem: hit.path for hit in hits}
 
     folder.mkdir(exist_ok=True)
@@ -69,7 +69,11 @@ def mirroring(plain: sketchseek.PhotoIndex, folder: Path, model: str) -> None:
 
 def scenery_in(index: sketchseek.PhotoIndex) -> None:
     for name in SCENERY:
-        hits = [hit for hit in index.search(name, top=len(index)).results if not hit.partial]
+        hits = [
+            hit
+            for hit in index.search(name, top=len(index), names=False).results
+            if not hit.partial
+        ]
         print(f"COCO photos said to hold {name}: {[Path(hit.path).stem for hit in hits]}")
 
 

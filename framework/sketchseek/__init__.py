@@ -89,8 +89,12 @@ lazy from sketchseek.errors import unknown as unknown
 lazy from sketchseek.experiments.runner import Work as Work
 lazy from sketchseek.hooks import hookimpl as hookimpl
 lazy from sketchseek.photo_index.contact_sheet import write_contact_sheet as write_contact_sheet
+lazy from sketchseek.photo_index.forgetting import forget as forget
+lazy from sketchseek.photo_index.inspection import IndexInfo as IndexInfo
+lazy from sketchseek.photo_index.inspection import info as info
 lazy from sketchseek.photo_index.searching import Answer as Answer
 lazy from sketchseek.photo_index.searching import PhotoIndex as PhotoIndex
+lazy from sketchseek.photo_index.searching import SearchOptions as SearchOptions
 lazy from sketchseek.photo_index.updating import IndexSummary as IndexSummary
 lazy from sketchseek.readers.download import download as download
 lazy from sketchseek.readers.download import find_data as find_data

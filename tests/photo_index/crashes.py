@@ -4,93 +4,122 @@
 """
 
 import argparse
+import multiprocessing
 import random
+import resource
 import shutil
 import signal
-import subprocess
-import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 
 import sketchseek
-from sketchseek.photo_index.folder import IndexFolder
-from sketchseek.photo_index.ledger import Ledger
-
-# Says when its imports are done, so that no kill is wasted on start-up. Small commits make more
-# of the kills land inside one.
-WRITER = """
-import resource, sys, numpy, sketchseek
 from sketchseek.photo_index import updating
-updating._PHOTOS_A_THREAD = 4
-photos, index, model, limit = sys.argv[1:]
-sketchseek.Retriever.load(model).entries([numpy.zeros((9, 9, 3), "u1")])
-resource.setrlimit(resource.RLIMIT_FSIZE, (int(limit), -1))
-print(flush=True)
-sketchseek.index(photos, index=index, model=model)
-"""
+from sketchseek.photo_index.columns import MappedColumns
+from sketchseek.photo_index.folder import IndexFolder
+from tests.photo_index.libraries import (
+    PALETTE,
+    contents_of,
+    palette_model,
+    photos_of,
+    untidy_library,
+)
+
+_SERVER = multiprocessing.get_context("forkserver")
+_SERVER.set_forkserver_preload(
+    ["tests.photo_index.crashes", "sketchseek.workflows.indexing", "sketchseek.retrieval.retriever"]
+)
 
 
-def start_writer(photos, index, model, file_size_limit=-1):
-    command = [sys.executable, "-c", WRITER, *map(str, (photos, index, model, file_size_limit))]
-    writer = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    writer.stdout.readline()
+def _write(library, index, model, file_size_limit, ready):
+    sketchseek.load_plugin(PALETTE)
+    sketchseek.Retriever.load(model).entries([np.zeros((4, 4, 3), np.uint8)])
+    ready.set()
+    updating._PHOTOS_A_THREAD = 2  # so that more of the kills land inside a commit
+    if file_size_limit:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, resource.RLIM_INFINITY))
+    try:
+        sketchseek.index(library, index=index, model=model, jobs=1)
+    except sketchseek.PhotoIndexError as error:
+        raise SystemExit(3 if "What was indexed so far is kept" in str(error) else 1) from error
+
+
+def start_writer(library, index, model, file_size_limit=None):
+    """Forked from a server that has done the imports, so that few kills land in start-up."""
+    arguments = library, index, model, file_size_limit, (ready := _SERVER.Event())
+    writer = _SERVER.Process(target=_write, args=arguments)
+    writer.start()
+    assert ready.wait(120)
     return writer
 
 
 def committed(index):
-    """Each photo's path, code, record and doubts, in slot order."""
+    """Each photo's entry, by its content's digest."""
     if not index.exists():
-        return []
+        return {}
+    assert sketchseek.info(index, check=True).problems == []
     folder = IndexFolder.open(index)
-    ledger = Ledger(folder.data)
-    with ledger.transaction():
-        slots, photos = ledger.state()[0], ledger.photos_in(0)
-    ledger.close()
-    entries = folder.files.read(slots, np.arange(slots))
-    return [(photo, *(bytes(rows[slot]) for rows in entries.values())) for slot, photo in photos]
+    with closing(folder.ledger()) as ledger:
+        stored, photos = MappedColumns(folder.columns, ledger.state()[0], None), ledger.photos_in(0)
+    return {
+        photo.digest: [bytes(stored.rows(name, np.array([slot]))) for name in stored]
+        for slot, photo in photos.items()
+    }
 
 
-def survive_kills(photos, model, scratch, kills, longest):
-    """Gives the number of photos that each kill left."""
-    sketchseek.index(photos, index=scratch / "whole", model=model)
-    expected, index, left = committed(scratch / "whole"), scratch / "killed", []
-    rng = random.Random(0)
+def survive_kills(scratch, model, kills, count):
+    """Index a library, delete a photo, move it and index it again. Gives what each kill left."""
+    library, moved, index = scratch / "library", scratch / "moved", scratch / "index"
+    expected, rng, left = untidy_library(library, count), random.Random(0), []
+    before = contents_of(library)
+    sketchseek.index(library, index=scratch / "warm", model=model)
+    started = time.perf_counter()
+    sketchseek.index(library, index=scratch / "whole", model=model, jobs=1)
+    seconds, whole = time.perf_counter() - started, committed(scratch / "whole")
 
-    def finish():
-        sketchseek.index(photos, index=index, model=model)
-        assert committed(index) == expected
-        shutil.rmtree(index)
+    def index_despite_kills(folder):
+        while True:
+            had, writer = committed(index), start_writer(folder, index, model)
+            writer.join(rng.uniform(0, seconds / 2) if len(left) < kills else 120)
+            writer.kill()
+            writer.join()
+            has = committed(index)
+            assert has == {digest: whole[digest] for digest in has}
+            assert len(had.keys() - has.keys()) <= (folder == moved)
+            if writer.exitcode == 0:
+                return
+            assert writer.exitcode == -signal.SIGKILL
+            left.append(len(has))
 
     while len(left) < kills:
-        with start_writer(photos, index, model) as writer:
-            time.sleep(rng.uniform(0, longest))
-            before = committed(index)
-            time.sleep(rng.uniform(0, 0.02))
-            writer.kill()
-        after = committed(index)
-        assert after == expected[: len(after)]
-        assert len(after) >= len(before)
-        if index.exists():
-            hits = sketchseek.search("a car", index=index, top=len(expected)).results
-            assert len(hits) == len(after)
-        if writer.returncode == -signal.SIGKILL:
-            left.append(len(after))
-        else:
-            assert writer.returncode == 0
-            finish()
-    finish()
+        index_despite_kills(library)
+        assert (photos_of(index), committed(index)) == (expected, whole)
+        assert contents_of(library).items() >= {(p, v) for p, v in before.items() if v[1]}
+        (library / "wide.jpg").rename(scratch / "wide.jpg")
+        library.rename(moved)
+        index_despite_kills(moved)
+        assert photos_of(index) == {
+            path.replace(str(library), str(moved)): {
+                c.replace(str(library), str(moved)) for c in copies
+            }
+            for path, copies in expected.items()
+            if not path.endswith("wide.jpg")
+        }
+        moved.rename(library)
+        (scratch / "wide.jpg").rename(library / "wide.jpg")
+        shutil.rmtree(index)
     return left
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="kill -9 indexing at random moments")
-    parser.add_argument("photos", type=Path, help="a folder of up to 4,000 photos")
-    parser.add_argument("model", type=Path)
     parser.add_argument("--kills", type=int, default=100)
+    parser.add_argument("--photos", type=int, default=200, help="up to 4,000")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        counts = survive_kills(options.photos, options.model, Path(scratch), options.kills, 1.0)
+    with tempfile.TemporaryDirectory() as folder:
+        model = palette_model(Path(folder, "palette.model"))
+        counts = survive_kills(Path(folder), model, options.kills, options.photos)
     print(f"Survived {len(counts)} kills, which left these numbers of photos: {counts}")

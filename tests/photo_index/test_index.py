@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import threading
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from PIL import Image
 import sketchseek
 from sketchseek import InputError, PhotoIndex, PhotoIndexError
 from sketchseek.codes.planes import BLOCK
+from sketchseek.photo_index.database import Photo, PhotoFile
 from sketchseek.photo_index.folder import IndexFolder, writer_lock
-from sketchseek.photo_index.ledger import Ledger, Photo
+from sketchseek.photo_index.ledger import Ledger
 from tests.drawings import write_photos
 
 
@@ -79,10 +81,11 @@ def test_many_copies_of_one_photo_move_with_few_checks(update, photos, monkeypat
         shutil.copy(photos / "database-0.png", photos / "a" / f"{number}.png")
     update()
     (photos / "a").rename(photos / "b")
+    assert counts(update()) == (0, 0, 40, 0, 0)
     checks, lexists = [], os.path.lexists
     monkeypatch.setattr(os.path, "lexists", lambda path: checks.append(path) or lexists(path))
-    assert counts(update()) == (0, 0, 40, 0, 0)
-    assert len(checks) < 80
+    assert counts(update(photos.rename(photos.with_name("moved")))) == (0, 0, 52, 0, 0)
+    assert len(checks) < 104
 
 
 def test_an_unplugged_or_empty_folder_never_empties_the_index(update, photos, tmp_path):
@@ -111,7 +114,7 @@ def test_an_unreadable_subfolder_keeps_its_photos(update, photos, scenes, monkey
     update()
 
     def refusing(path):
-        if path == str(locked):
+        if os.path.samefile(path, locked):  # noqa: PTH121
             raise PermissionError(13, "Permission denied", path)
         return scandir(path)
 
@@ -186,10 +189,10 @@ def test_what_does_not_belong_is_refused_with_the_way_forward(update, scenes, ph
             attempt()
 
 
-@pytest.mark.parametrize("name", ["model", "index.json", "data-1/codes", "data-1/photos.sqlite"])
+@pytest.mark.parametrize("name", ["model", "index.json", "*/codes.column", "*/photos.sqlite"])
 def test_damage_is_named(update, tmp_path, name):
     update()
-    (tmp_path / "index" / name).write_text("garbage " * 99)
+    next((tmp_path / "index").glob(name)).write_text("garbage " * 99)
     with pytest.raises(PhotoIndexError, match=r"damaged|cut short"):
         contents(tmp_path / "index")
 
@@ -229,20 +232,21 @@ def test_searches_during_writing_see_whole_commits(update, photos, scenes, tmp_p
 def test_dead_entries_are_compacted_away_under_an_open_reader(update, photos, scenes, tmp_path):
     update()
     folder, count = IndexFolder.open(tmp_path / "index"), 2 * BLOCK
-    blank = {name: np.zeros((count, own.width), np.uint8) for name, own in folder.columns.items()}
-    folder.files.append(12, blank)
-    ledger = Ledger(folder.data)
-    with ledger.transaction():
-        ledger.add([Photo(os.fsencode(photos / f"{n}.jpg"), 0, 0, b"") for n in range(count)])
-    ledger.close()
+    columns = folder.manifest.columns
+    blank = {name: np.zeros((count, column.width), np.uint8) for name, column in columns.items()}
+    files = [PhotoFile(os.fsencode(photos / f"{n}.jpg"), 0, 0) for n in range(count)]
+    with closing(Ledger(folder.data)) as ledger, ledger.transaction():
+        checksums = folder.columns.append(12, ledger.checksums(), blank)
+        ledger.add([Photo(file.path, [file], keywords="") for file in files], checksums)
+    (folder.data / "mine.txt").touch()
     reader = PhotoIndex(tmp_path / "index")
     assert len(reader) == 12 + count
     write_photos(photos, scenes.database[20:23])
     assert update().removed == count
-    assert [path.name for path in folder.path.glob("data-*")] == ["data-2"]
-    assert (folder.path / "data-2" / "records").stat().st_size == 15 * folder.columns[
-        "records"
-    ].width
+    assert [path.name for path in folder.data.iterdir()] == ["mine.txt"]
+    records = IndexFolder.open(folder.path).columns.file("records")
+    assert records.stat().st_size == 15 * columns["records"].width
+    assert len(reader.search("database", top=99, within=photos, after="2001").results) == 15
     update(index="fresh")
     assert (len(reader), contents(tmp_path / "index")) == (15, contents(tmp_path / "fresh"))
     assert update().decoded == 0

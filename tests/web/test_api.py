@@ -100,6 +100,24 @@ def test_pages_hold_each_photo_once(api, strokes, total):
     assert len(found) == len(set(found)) == pages[0].json()["total"] == total
 
 
+def test_searches_take_filters_and_names(api, index):
+    photo = index.search(TEXT).results[0]
+    within = {"within": [str(Path(photo.path).parent)], "after": "2001", "sort": "date"}
+    reply = api.post("search/text", json={"text": TEXT, **within})
+    assert paths(reply) == [hit.path for hit in index.search(TEXT, top=24, **within).results]
+    upload = {
+        "params": {"name": "a.png", "before": "2001"},
+        "content": Path(photo.path).read_bytes(),
+    }
+    assert api.post("search/file", **upload).json()["total"] == 0
+    assert (
+        "is no date" in api.post("search/text", json={"text": TEXT, "after": "x"}).json()["detail"]
+    )
+    assert api.post("understand", json={"text": "database-7"}).json()["problem"] is None
+    named = api.post("search/text", json={"text": "database-7"}).json()
+    assert (named["total"], Path(named["results"][0]["path"]).name) == (1, "<b>database-7.png")
+
+
 def test_text_is_understood_as_layouts_that_obey_it(api):
     reply = api.post("understand", json={"text": TEXT}).json()
     assert (reply["understood"], len(reply["layouts"])) == ("red car left of yellow car", 8)

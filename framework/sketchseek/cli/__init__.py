@@ -12,7 +12,9 @@ import click
 from sketchseek.cli.analyze import analyze
 from sketchseek.cli.cache import cache
 from sketchseek.cli.compare import compare
+from sketchseek.cli.forget import forget
 from sketchseek.cli.index import index
+from sketchseek.cli.info import info
 from sketchseek.cli.new_plugin import new_plugin
 from sketchseek.cli.plugins import plugins
 from sketchseek.cli.quick import quick_process
@@ -51,6 +53,8 @@ class _Commands(click.Group):
         teach,
         recognize,
         index,
+        forget,
+        info,
         search,
         serve,
         plugins,

@@ -33,6 +33,16 @@ def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callab
 @click.option("--codes-only", is_flag=True, help="Rank by codes alone, as in the paper.")
 @_file_option("--recognizer", "A sketch model, in place of the shipped one.")
 @click.option("--by-shape", is_flag=True, help="Order a sketch's results by likeness to it.")
+@click.option("--in", "within", multiple=True, metavar="FOLDER", help="Only photos in this folder.")
+@click.option("--after", metavar="DATE", help="Only photos from 2019, 2019-06 or 2019-06-30 on.")
+@click.option("--before", metavar="DATE", help="Only photos from before the start of that date.")
+@click.option(
+    "--sort",
+    type=click.Choice(["score", "date"]),
+    default="score",
+    help="By date, the newest matches come first.",
+)
+@click.option("--names/--no-names", default=True, help="Let names and keywords count in a text.")
 @shared.plugin_option
 @shared.json_option
 @click.option("--paths", is_flag=True, help="Print only the paths, one a line.")
@@ -61,7 +71,7 @@ def search(
         raise click.UsageError("--json and --paths both use standard output; give one")
     if options["by_shape"] and not (sketch or queries):
         raise click.UsageError("--by-shape is for --sketch")
-    requests = list(read_requests(queries)) if queries else []
+    requests = read_requests(queries) if queries else []
     photos = sketchseek.PhotoIndex(index_path, recognizer)
 
     def answers() -> Iterator[Answer]:
@@ -110,6 +120,9 @@ def _as_json(answer: Answer) -> dict[str, Any]:
             ],
             "missing": hit.missing,
             "partial": hit.partial,
+            "named": hit.named,
+            "date": hit.date and hit.date.isoformat(),
+            "copies": hit.copies,
         }
         for hit in answer.results
     ]
@@ -119,12 +132,20 @@ def _as_json(answer: Answer) -> dict[str, Any]:
 
 def _print_table(answer: Answer) -> None:
     click.secho(shared.printable(str(answer.understood or answer.query)), bold=True)
-    rows = [[f"{hit.score:.3f}", hit.path, _verdict(hit)] for hit in answer.results]
-    shared.print_table(["score", "photo", "match"], rows, 3)
+    rows = [
+        [f"{hit.score:.3f}", str(hit.date or "")[:10], _path(hit), _verdict(hit)]
+        for hit in answer.results
+    ]
+    shared.print_table(["score", "date", "photo", "match"], rows, 4)
     click.echo()
+
+
+def _path(hit: Hit) -> str:
+    return f"{hit.path} (+{len(hit.copies)})" if hit.copies else hit.path
 
 
 def _verdict(hit: Hit) -> str:
     if hit.partial:
         return f"partial; not found: {', '.join(hit.missing)}"
-    return ", ".join(" ".join([*match.attributes, match.object]) for match in hit.matches)
+    found = [" ".join([*match.attributes, match.object]) for match in hit.matches]
+    return ", ".join(found + [f"named {' '.join(hit.named)}"] * bool(hit.named))

@@ -1,6 +1,7 @@
 """A search, from what the user gave to what was found."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import Any
 
 import attrs
@@ -79,7 +80,16 @@ class Explanation:
 class Hit:
     """One photo, with the regions that matched and the parts of the query that it seems to lack.
 
-    ``id`` comes from the photo's content, so it outlasts renaming and compaction.
+    Attributes
+    ----------
+    id : str
+        From the photo's content, so it outlasts renaming and compaction.
+    copies : tuple of str
+        Its other paths: links, exact copies and its RAW file.
+    date : datetime
+        When it was taken, or else its file's time. None in an index of format 1.
+    named : tuple of str
+        The words of the query that its folders, file names or keywords answered.
     """
 
     path: str
@@ -87,6 +97,9 @@ class Hit:
     matches: tuple[Match, ...] = ()
     missing: tuple[str, ...] = ()
     id: str = ""
+    copies: tuple[str, ...] = ()
+    date: datetime | None = None
+    named: tuple[str, ...] = ()
 
     @property
     def partial(self) -> bool:

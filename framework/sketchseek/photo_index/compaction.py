@@ -1,4 +1,7 @@
-"""Give back the space of deleted and changed photos."""
+"""Copy the live entries into a new generation: to give back space, or to leave format 1.
+
+The old generation is the index until the new one is complete, so a crash loses nothing.
+"""
 
 from contextlib import closing
 
@@ -6,35 +9,66 @@ import attrs
 import numpy as np
 
 from sketchseek.codes.planes import BLOCK, block_count
+from sketchseek.photo_index.columns import MappedColumns
+from sketchseek.photo_index.database import Photo
 from sketchseek.photo_index.folder import IndexFolder
+from sketchseek.photo_index.format_1 import Ledger1
 from sketchseek.photo_index.ledger import Ledger
+from sketchseek.photo_index.manifest import Manifest
 from sketchseek.runtime.progress import progress
 
 
+def made_writable(folder: IndexFolder) -> IndexFolder:
+    """In the current format, whole, and rid of what a crash left. The caller holds the lock."""
+    with closing(folder.ledger()) as ledger:
+        folder.columns.status(ledger.state()[0])
+    folder = folder.remove_other_generations()
+    return _rewrite(folder, "Upgrading the index") if folder.is_format_1 else folder
+
+
 def compact_if_wasteful(folder: IndexFolder) -> None:
-    """Copy the live entries into a new generation, once the dead ones outnumber them."""
-    with closing(Ledger(folder.data)) as old:
-        slots, live = old.state()[0], int(np.bitwise_count(old.live()).sum())
-        if slots - live <= max(live, BLOCK):
-            return
-        fresh = attrs.evolve(folder, generation=folder.generation + 1)
-        try:
-            with closing(fresh.start_data()) as new, new.transaction():
-                _copy(folder, old, fresh, new)
-        except BaseException:
-            folder.remove_other_generations()
-            raise
+    with closing(folder.ledger()) as ledger:
+        slots, live = ledger.state()[0], int(np.bitwise_count(ledger.live()).sum())
+    if slots - live > max(live, BLOCK):
+        _rewrite(folder, "Compacting the index")
+
+
+def _rewrite(folder: IndexFolder, label: str) -> IndexFolder:
+    was = folder.manifest
+    migrated = was.generation if folder.is_format_1 else None
+    manifest = Manifest(was.fingerprint, was.generation + 1, was.columns, migrated=migrated)
+    fresh = attrs.evolve(folder, manifest=manifest)
+    try:
+        with closing(folder.ledger()) as old, closing(fresh.start_data()) as new, new.transaction():
+            old.copy_notes_to(new)
+            _copy(folder, old, fresh, new, label)
+    except BaseException:
+        folder.remove_other_generations()
+        raise
     fresh.publish()
-    fresh.remove_other_generations()
+    return fresh.remove_other_generations()
 
 
-def _copy(folder: IndexFolder, old: Ledger, fresh: IndexFolder, new: Ledger) -> None:
-    slots = old.state()[0]
-    with progress("Compacting the index", block_count(slots)) as advance:
-        for block in range(block_count(slots)):
-            if photos := old.photos_in(block):
-                ids = np.array([slot for slot, _ in photos])
-                fresh.files.append(new.state()[0], folder.files.read(slots, ids))
-                new.add([photo for _, photo in photos])
+def _copy(
+    folder: IndexFolder, old: Ledger | Ledger1, fresh: IndexFolder, new: Ledger, label: str
+) -> None:
+    stored = MappedColumns(folder.columns, old.state()[0], old.checksums())
+    checksums = new.checksums()
+    with progress(label, block_count(stored.slots)) as advance:
+        for block in range(block_count(stored.slots)):
+            firsts, copies = dict[bytes, tuple[int, Photo]](), list[Photo]()
+            for slot, photo in old.photos_in(block).items():
+                if photo.digest in firsts or new.slot_of(photo.digest) is not None:
+                    copies.append(photo)  # format 1 has an entry for each
+                else:
+                    firsts[photo.digest] = slot, photo
+            if firsts:
+                slots, photos = zip(*firsts.values(), strict=True)
+                entries = stored.block(block, np.array(slots))
+                checksums = fresh.columns.append(new.state()[0], checksums, entries)
+                new.add(photos, checksums)
+            for photo in copies:
+                first = new.slot_of(photo.digest)
+                assert first is not None
+                new.put_file(photo.files[0], first)
             advance()
-    old.copy_notes_to(new)

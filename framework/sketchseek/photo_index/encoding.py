@@ -1,29 +1,49 @@
-"""Encode photos with an index's model, here or on a cluster."""
+"""Read photos and run an index's model on them, here or on a cluster."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache, partial
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
+lazy from importlib import metadata
 
 import attrs
 
 from sketchseek.codes.collection import Records
 from sketchseek.errors import InputError
 from sketchseek.photo_index.folder import IndexFolder
-from sketchseek.readers.images import MissingDecoderError
 from sketchseek.readers.photos import decode_photo
 from sketchseek.readers.source import File
-from sketchseek.retrieval.retriever import Retriever
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
-from sketchseek.stages.cluster import Cluster
+lazy from sketchseek.readers.metadata import read_metadata
+lazy from sketchseek.retrieval.retriever import Retriever
+lazy from sketchseek.stages.cluster import Cluster
 
 _PHOTOS_A_TASK = 16
+_READERS = ("sketchseek", "Pillow", "pillow_heif", "rawpy")
 
 
-class NotAPhoto(InputError):
-    """The bytes were read, so trying again would fail again."""
+class Encoded(NamedTuple):
+    entry: Records
+    taken: str | None
+    keywords: str
 
 
-class PhotoEncoder:
+class Failure(NamedTuple):
+    """``is_final`` if the bytes were read, so that the same readers would fail again."""
+
+    reason: str
+    is_final: bool = False
+
+    @classmethod
+    def of(cls, file: File, error: InputError | MemoryError) -> Failure:
+        if isinstance(error, MemoryError):
+            return cls("needs more memory than is free")
+        return cls(str(error).removeprefix(f"{file.path}: "))
+
+
+class Encoder:
     def __init__(self, folder: IndexFolder, source: Path, cluster: Cluster | None) -> None:
         self._folder, self._cluster = attrs.evolve(folder, path=folder.path.absolute()), cluster
         if cluster:
@@ -35,47 +55,61 @@ class PhotoEncoder:
         return self._cluster.size if self._cluster else thread_count()
 
     @cached_property
-    def _model(self) -> Retriever:
+    def model(self) -> Retriever:
         return self._folder.load_model()
 
-    @property
-    def description(self) -> str:
-        model = self._model
-        if (vocabulary := model.vocabulary) is None:
-            return f"The model is {model.spec.name}."
-        known = {"objects": vocabulary.objects, "attributes": vocabulary.attributes}
-        lists = [
-            f"{len(names)} {kind}: {', '.join(names)}." for kind, names in known.items() if names
-        ]
-        return "\n".join([f"The model is {model.spec.name}. It knows", *lists])
+    def encode(self, files: Sequence[File], advance: Callable[[], None]) -> list[Encoded | Failure]:
+        def counted(outcome: Encoded | Failure) -> Encoded | Failure:
+            advance()
+            return outcome
 
-    def encode(self, files: Sequence[File]) -> list[Records | InputError]:
         if self._cluster is None:
-            return parallel_map(partial(_encode, self._model), files)
+            model = self.model
+            return parallel_map(lambda file: counted(_encode(model, file)), files)
+        where = self._folder.path, self._folder.manifest.fingerprint
         futures = [
-            self._cluster.submit(partial(_encode_there, self._folder, files[batch]))
+            self._cluster.submit(partial(_encode_there, *where, files[batch]))
             for batch in batches(len(files), _PHOTOS_A_TASK)
         ]
-        return [outcome for future in futures for outcome in future.result()]
+        return [counted(outcome) for future in futures for outcome in future.result()]
 
 
-_model_of = lru_cache(1)(IndexFolder.load_model)
+@lru_cache(1)
+def _model_of(index: Path, fingerprint: str) -> Retriever:
+    return IndexFolder.open(index).load_model()
 
 
-def _encode_there(folder: IndexFolder, files: Sequence[File]) -> list[Records | InputError]:
-    return parallel_map(partial(_encode, _model_of(folder)), files)
+def _encode_there(index: Path, fingerprint: str, files: Sequence[File]) -> list[Encoded | Failure]:
+    return parallel_map(partial(_encode, _model_of(index, fingerprint)), files)
 
 
-def _encode(model: Retriever, file: File) -> Records | InputError:
+def _encode(model: Retriever, file: File) -> Encoded | Failure:
     try:
         content = file.read_bytes()
-    except InputError as error:
-        return error
+    except (InputError, MemoryError) as error:
+        return Failure.of(file, error)
     try:
-        photo = decode_photo(content)
-    except MissingDecoderError as error:  # worth another try once its extra is installed
-        return error
-    except InputError as error:
-        return NotAPhoto(str(error))
-    # One at a time, so that a photo's entry cannot depend on which others were in its batch.
-    return model.entries([photo])
+        try:
+            photo = decode_photo(content, file.suffix)
+        except InputError as error:
+            return Failure(str(error), is_final=True)
+        # One at a time, so that a photo's entry cannot depend on which others were in its batch.
+        entry = model.entries([photo])
+    except MemoryError as error:
+        return Failure.of(file, error)
+    return Encoded(entry, *(date_and_keywords(os.fsencode(file.path)) or (None, "")))
+
+
+def date_and_keywords(path: bytes) -> tuple[str | None, str] | None:
+    """As the ledger keeps them, or None if the file cannot be read."""
+    with suppress(InputError, MemoryError):
+        taken, keywords = read_metadata(File.at(os.fsdecode(path)))
+        return taken.isoformat() if taken else None, "\n".join(keywords)
+    return None
+
+
+@cache
+def reader_versions() -> str:
+    """A file that was skipped is tried again once this changes."""
+    found = (each for name in _READERS for each in metadata.distributions(name=name))
+    return ", ".join(sorted({f"{each.name} {each.version}" for each in found}))

@@ -1,7 +1,8 @@
 """What a user asks, in any form, read and encoded for a model."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from sketchseek.data.layout import Layout
 from sketchseek.data.queries import Query, Request
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.layouts import read_layout, read_regions
-from sketchseek.readers.source import File
+from sketchseek.readers.source import File, expanded
 from sketchseek.retrieval.retriever import Retriever
 lazy from sketchseek.readers.photos import photo_pixels, read_photo
 lazy from sketchseek.readers.sketches import read_sketches
@@ -38,13 +39,32 @@ def only_form(request: Mapping[str, Any]) -> tuple[str, Any]:
     return given[0], request[given[0]]
 
 
-def read_requests(path: Path) -> Iterator[dict[str, Any]]:
-    """The lines of a batch file. Relative paths start from the file's folder."""
-    for place, record in File.at(path).read_json_lines():
-        with naming(place):
-            form, value = only_form(record)
-        is_path = form != "text" and isinstance(value, str)
-        yield {form: path.parent / Path(value).expanduser() if is_path else value, "label": value}
+def read_requests(path: Path) -> list[dict[str, Any]]:
+    """The lines of a batch file. Relative paths start from the file's folder.
+
+    A malformed line becomes a request with only a ``label`` and an ``error``.
+    """
+    requests: list[dict[str, Any]] = []
+    for place, record in File.at(path).try_json_lines():
+        try:
+            if isinstance(record, InputError):
+                raise record
+            with naming(place):
+                requests.append(_request(record, path.parent))
+        except InputError as error:
+            requests.append({"label": place, "error": error})
+    if all("error" in request for request in requests):  # the file is something else
+        raise requests[0]["error"]
+    return requests
+
+
+def _request(record: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    form, value = only_form(record)
+    if form == "text" or not isinstance(value, str):
+        return {form: value, "label": value}
+    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", value):
+        raise InputError(f"{value!r} cannot be the name of a file")
+    return {form: folder / expanded(value), "label": value}
 
 
 def prepare(

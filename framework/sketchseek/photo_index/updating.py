@@ -2,49 +2,63 @@
 
 import hashlib
 import os
-import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
-from itertools import islice
+from io import BufferedReader
+from itertools import batched
 from pathlib import Path
+from typing import cast
 
 import attrs
 import numpy as np
 
-from sketchseek.codes.collection import Records, joined
-from sketchseek.data.arrays import Array
+from sketchseek.codes.collection import joined
 from sketchseek.errors import InputError, PhotoIndexError
-from sketchseek.photo_index.compaction import compact_if_wasteful
-from sketchseek.photo_index.encoding import NotAPhoto, PhotoEncoder
+from sketchseek.photo_index.changes import Changes, find_changes
+from sketchseek.photo_index.compaction import compact_if_wasteful, made_writable
+from sketchseek.photo_index.database import Photo, PhotoFile
+from sketchseek.photo_index.encoding import (
+    Encoded,
+    Encoder,
+    Failure,
+    date_and_keywords,
+    reader_versions,
+)
 from sketchseek.photo_index.folder import IndexFolder, fingerprint, storage_errors, writer_lock
-from sketchseek.photo_index.ledger import Ledger, Photo
-from sketchseek.readers.images import IMAGE_SUFFIXES
-from sketchseek.readers.source import File, is_hidden, walk
-from sketchseek.retrieval.retriever import Retriever
+from sketchseek.photo_index.inspection import describe_model
+from sketchseek.photo_index.ledger import Ledger
+from sketchseek.photo_index.moves import Vanished, settle_moves
+from sketchseek.photo_index.scanning import Scan
+from sketchseek.readers.source import MAX_FILE_BYTES, File
 from sketchseek.runtime.progress import progress
 from sketchseek.runtime.threads import parallel_map
-from sketchseek.stages.cluster import Cluster
-from sketchseek.store.shipped import find_model
+lazy from sketchseek.stages.cluster import Cluster
+lazy from sketchseek.store.shipped import find_model
 
-# A commit for every so many photos a thread: about a second of work is at stake.
+# A commit for every so many photos a thread: seconds of work are at stake.
 _PHOTOS_A_THREAD = 64
+_HEADERS_A_COMMIT = 2048
 
 
 @attrs.define
 class IndexSummary:
-    """What one run did.
+    """What one run did. All but ``total`` count files.
 
     Attributes
     ----------
+    copies : int
+        New files that hold a photo which the index has: links, exact copies, and RAW beside JPEG.
     decoded : int
         Files whose pixels were read.
     skipped : list of (path, reason)
+    left_out : dict
+        How many files of other types there are, by suffix.
     out_of_reach : list of str
         Folders that are unreadable or seem to be unplugged. Their photos stay in the index.
     total : int
         The photos now in the index, from all its folders.
     model : str
-        The model's name and what it knows, if any photo was shown to it.
+        The model's name and what it knows, if it encoded any photo.
     """
 
     added: int = 0
@@ -57,221 +71,219 @@ class IndexSummary:
     out_of_reach: list[str] = attrs.Factory(list)
     total: int = 0
     model: str = attrs.field(default="", eq=False)
-
-
-@attrs.define
-class _Candidate:
-    """A file that is new, or whose size or time has changed."""
-
-    file: File
-    size: int
-    modified: int
-    old: tuple[int, Photo] | None
-    digest: bytes = b""
-
-    @property
-    def photo(self) -> Photo:
-        return Photo(os.fsencode(self.file.path), self.size, self.modified, self.digest)
+    copies: int = 0
+    left_out: dict[str, int] = attrs.Factory(dict)
 
 
 def update_index(
-    source: Path, path: Path, wanted: str | os.PathLike[str] | None, cluster: Cluster | None = None
+    source: Path,
+    path: Path,
+    model: Path | None,
+    cluster: Cluster | None = None,
+    excludes: Sequence[str] = (),
+    reset_excludes: bool = False,
 ) -> IndexSummary:
     if not source.is_dir():
         raise InputError(f"{source}: no such folder. The index is unchanged.")
-    model = None if wanted is None else find_model(Retriever.task, wanted)
     source = source.resolve()
-    if next(_photo_files(source, []), None) is None:
+    if not any(listing.files or listing.failures for listing in Scan(source, (), path)):
         raise InputError(f"{source}: holds no photos. The index is unchanged.")
     with storage_errors(path):
-        if not IndexFolder.exists(path):
-            IndexFolder.create(path, model or find_model(Retriever.task, None))
+        if not IndexFolder.restore(path):
+            IndexFolder.create(path, model or find_model("retrieval", None))
         IndexFolder.open(path)  # refuses a newer format before anything is touched
         with writer_lock(path):
             folder = IndexFolder.open(path)
-            if model is not None and fingerprint(model) != folder.fingerprint:
+            if model is not None and fingerprint(model) != folder.manifest.fingerprint:
                 raise PhotoIndexError(
                     f"{path}: was made with another model than {model}, and codes of two models "
                     "cannot be compared. Leave out --model to go on with the index's own, or index "
                     "into a new folder."
                 )
-            folder.remove_other_generations()
+            folder = made_writable(folder)
             with closing(Ledger(folder.data)) as ledger:
-                summary = _Update(source, folder, ledger, cluster).run()
+                scan = Scan(source, _remember(ledger, excludes, reset_excludes), path)
+                summary = _Update(scan, folder, ledger, Encoder(folder, source, cluster)).run()
             compact_if_wasteful(folder)
     return summary
 
 
-def _photo_files(source: Path, unreadable: list[str]) -> Iterator[File]:
-    files = walk(source, lambda error: unreadable.append(error.filename))
-    return (file for file in files if file.suffix in IMAGE_SUFFIXES)
-
-
-def _prefix(folder: str | bytes | Path) -> bytes:
-    return os.fsencode(folder).rstrip(os.fsencode(os.sep)) + os.fsencode(os.sep)
+def _remember(ledger: Ledger, excludes: Sequence[str], reset: bool) -> list[str]:
+    known = ledger.excludes()
+    patterns = sorted({*filter(None, excludes), *([] if reset else known)})
+    if patterns != sorted(known):
+        with ledger.transaction():
+            ledger.set_excludes(patterns)
+    return patterns
 
 
 class _Update:
-    def __init__(
-        self, source: Path, folder: IndexFolder, ledger: Ledger, cluster: Cluster | None
-    ) -> None:
-        self.source, self.folder, self.ledger = source, folder, ledger
-        self.encoder = PhotoEncoder(folder, source, cluster)
-        self.summary = IndexSummary()
-        # What the index has from this folder and the walk has not met yet.
-        self.unmet = np.zeros(ledger.state()[0], np.bool_)
-        self.unmet[ledger.slots_under(_prefix(source))] = True
-        self.mounts_met: set[bytes] = set()
-        self._folders_met = set(source.parents)
-        self._copies: dict[bytes, list[int]] = {}
+    def __init__(self, scan: Scan, folder: IndexFolder, ledger: Ledger, encoder: Encoder) -> None:
+        self.scan, self.folder, self.ledger, self.encoder = scan, folder, ledger, encoder
+        self.skipped = ledger.skipped_under(scan.root)
+        with progress("Finding photos") as advance:
+            self.changes: Changes = find_changes(scan, ledger, advance)
+        self.summary = IndexSummary(unchanged=self.changes.unchanged)
+        self.vanished = Vanished(ledger, scan.root, self.changes.gone)
 
     def run(self) -> IndexSummary:
-        with progress("Finding photos"):
-            count = sum(1 for _ in _photo_files(self.source, []))
-        files = _photo_files(self.source, self.summary.out_of_reach)
-        with progress("Indexing photos", count) as advance:
-            while batch := list(islice(files, _PHOTOS_A_THREAD * self.encoder.width)):
-                self._index(batch)
-                advance(len(batch))
-        self._remove_unmet()
-        self.summary.total = int(np.bitwise_count(self.ledger.live()).sum())
-        return self.summary
-
-    def _index(self, files: Sequence[File]) -> None:
+        changes, summary = self.changes, self.summary
+        summary.skipped += [(os.fsdecode(path), reason) for path, reason in changes.failures]
+        self._index(changes.candidates)
         with self.ledger.transaction():
-            self._note_mounts(files)
-            candidates = [found for file in files if (found := self._examine(file))]
-        if not candidates:
+            lone = [raw for raw, twin, is_new in changes.pairs if not self._pair(raw, twin, is_new)]
+        self._index(lone)
+        with self.ledger.transaction():
+            self._remove_what_is_gone()
+        with self.ledger.transaction():
+            self.ledger.prune()
+        self._read_missing_dates()
+        summary.out_of_reach = [str(Path(os.fsdecode(path))) for path in changes.out_of_reach]
+        summary.left_out = {os.fsdecode(kind): n for kind, n in self.scan.left_out.most_common()}
+        summary.total = int(np.bitwise_count(self.ledger.live()).sum())
+        return summary
+
+    def _index(self, files: Iterable[PhotoFile]) -> None:
+        # Originals go before their links, so that it is a link that counts as the copy.
+        untried = sorted(filter(self._is_untried, files), key=lambda file: file.role)
+        if not untried:
             return
-        hashed = [
-            c for c, ok in zip(candidates, parallel_map(self._hash, candidates), strict=True) if ok
-        ]
-        with self.ledger.transaction():
-            fresh = [candidate for candidate in hashed if not self._is_known(candidate)]
-        if fresh:
-            self._commit(fresh, self.encoder.encode([candidate.file for candidate in fresh]))
+        with progress("Indexing photos", len(untried)) as advance:
+            for batch in batched(untried, _PHOTOS_A_THREAD * self.encoder.width, strict=False):
+                fresh: dict[bytes, list[PhotoFile]] = {}
+                digests = parallel_map(_digest, batch)
+                with self.ledger.transaction():
+                    for file, digest in zip(batch, digests, strict=True):
+                        if isinstance(digest, Failure):
+                            self._skip(file, digest)
+                        elif (slot := self.ledger.slot_of(digest)) is not None:
+                            self._attach(file, slot)
+                        else:
+                            fresh.setdefault(digest, []).append(file)
+                advance(len(batch) - len(fresh))
+                if fresh:
+                    self._add(fresh, advance)
 
-    def _examine(self, file: File) -> _Candidate | None:
-        """Size and time first: a file that has kept both is not even opened."""
-        old = self.ledger.photo_at(os.fsencode(file.path))
-        if old:
-            self._meet(old[0])
-        try:
-            status = Path(file.path).stat()
-        except OSError as error:
-            self.summary.skipped.append((file.path, f"cannot be read: {error.strerror}"))
-            return None
-        candidate = _Candidate(file, status.st_size, status.st_mtime_ns, old)
-        if old and old[1][:3] == candidate.photo[:3]:
+    def _is_untried(self, file: PhotoFile) -> bool:
+        size, modified, reason, readers = self.skipped.get(file.path, (None, None, "", ""))
+        if (size, modified) != (file.size, file.modified) or readers != reader_versions():
+            return True
+        self.summary.skipped.append((os.fsdecode(file.path), reason))
+        return False
+
+    def _attach(self, file: PhotoFile, slot: int) -> None:
+        """A file whose photo the index has: merely touched, moved here, or a copy."""
+        before = self.ledger.slot_at(file.path)
+        if before == slot:
             self.summary.unchanged += 1
-        elif not stat.S_ISREG(status.st_mode):  # reading a pipe might never end
-            self.summary.skipped.append((file.path, "is not a regular file"))
-        elif reason := self.ledger.reason_skipped(*candidate.photo[:3]):
-            self.summary.skipped.append((file.path, reason))
+        elif (old := self.vanished.claim(slot, file.path)) is None:
+            self.summary.copies += before is None
+            self.summary.changed += before is not None
+        elif old in self.changes.gone:
+            self.changes.gone.remove(old)
+            self.ledger.remove_file(old)
+            self.summary.moved += 1
         else:
-            return candidate
-        return None
+            self.ledger.note_move(old, file.path)
+        self.ledger.put_file(file, slot)
 
-    def _hash(self, candidate: _Candidate) -> bool:
-        try:
-            candidate.digest = hashlib.sha256(candidate.file.read_bytes()).digest()[:16]
-        except InputError as error:  # not remembered, since it may work next time
-            self.summary.skipped.append((candidate.file.path, _reason(candidate.file, error)))
-        return bool(candidate.digest)
-
-    def _is_known(self, candidate: _Candidate) -> bool:
-        """Whether the content is in the index already: merely touched, or moved here."""
-        if candidate.old and candidate.old[1].digest == candidate.digest:
-            self.ledger.update(candidate.old[0], candidate.photo)
+    def _pair(self, raw: PhotoFile, twin: bytes, is_new: bool) -> bool:
+        """Make a RAW file a copy of its JPEG. Says whether that leaves nothing to do."""
+        slot, own = self.ledger.slot_at(twin), self.ledger.slot_at(raw.path)
+        if not is_new and slot in (None, own):
             self.summary.unchanged += 1
             return True
-        vanished = self._vanished(candidate.digest)
-        if not vanished:
-            return False
-        slot = vanished.pop()
-        self.ledger.remove([candidate.old[0]] if candidate.old else [])
-        self.ledger.update(slot, candidate.photo)
-        self._meet(slot)
-        self.summary.moved += 1
-        return True
+        if slot is not None:
+            self._attach(raw, slot)
+        return slot is not None
 
-    def _vanished(self, digest: bytes) -> list[int]:
-        """The slots of earlier runs that have this content and whose files are gone."""
-        if digest in self._copies:
-            return self._copies[digest]
-        photos = self.ledger.photos_with(digest, before=len(self.unmet))
-        slots = [slot for slot, photo in reversed(photos) if not os.path.lexists(photo.path)]
-        if len(photos) > 1:  # or thousands of blank frames would each check all the others
-            self._copies[digest] = slots
-        return slots
-
-    def _commit(
-        self, candidates: Sequence[_Candidate], outcomes: Sequence[Records | InputError]
-    ) -> None:
+    def _add(self, fresh: dict[bytes, list[PhotoFile]], advance: Callable[[], None]) -> None:
         """The entries reach the disk before the ledger says that they are there."""
-        seen = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
-        if seen:
-            self.folder.files.append(self.ledger.state()[0], joined(seen))
-        added = []
+        outcomes = self.encoder.encode([_file(files[0]) for files in fresh.values()], advance)
+        photos, entries, failed = [], [], []
+        for (digest, files), outcome in zip(fresh.items(), outcomes, strict=True):
+            if isinstance(outcome, Encoded) and not _is_as_listed(files[0]):
+                outcome = Failure("changed while it was being read")
+            if isinstance(outcome, Failure):
+                failed += [(file, outcome) for file in files]
+                continue
+            photos.append(Photo(digest, files, outcome.taken, outcome.keywords))
+            entries.append(outcome.entry)
+            changed = sum(self.ledger.slot_at(file.path) is not None for file in files)
+            self.summary.changed += changed
+            self.summary.added += not changed
+            self.summary.copies += len(files) - max(changed, 1)
+        if entries:
+            slots, checksums = self.ledger.state()[0], self.ledger.checksums()
+            checksums = self.folder.columns.append(slots, checksums, joined(entries))
         with self.ledger.transaction():
-            self.ledger.remove([candidate.old[0] for candidate in candidates if candidate.old])
-            for candidate, outcome in zip(candidates, outcomes, strict=True):
-                if not isinstance(outcome, InputError):
-                    added.append(candidate.photo)
-                    self.summary.changed += candidate.old is not None
-                    self.summary.added += candidate.old is None
-                else:
-                    reason = _reason(candidate.file, outcome)
-                    self.summary.skipped.append((candidate.file.path, reason))
-                    if isinstance(outcome, NotAPhoto):
-                        self.ledger.skip(*candidate.photo[:3], reason)
-            self.ledger.add(added)
-        self.summary.decoded += len(candidates)
-        self.summary.model = self.encoder.description
+            if entries:
+                self.ledger.add(photos, checksums)
+            for file, failure in failed:
+                self._skip(file, failure)
+        self.summary.decoded += len(fresh)
+        self.summary.model = self.summary.model or describe_model(self.encoder.model)
 
-    def _meet(self, slot: int) -> None:
-        self.unmet[slot : slot + 1] = False  # a slice, as slots added in this run lie past the end
+    def _skip(self, file: PhotoFile, failure: Failure) -> None:
+        """What may work next time is noted with no readers, and keeps any entry that it has."""
+        self.summary.skipped.append((os.fsdecode(file.path), failure.reason))
+        self.ledger.skip(file, failure.reason, reader_versions() if failure.is_final else "")
+        if failure.is_final:
+            self.ledger.remove_file(file.path)
 
-    def _note_mounts(self, files: Sequence[File]) -> None:
-        """Remember the links and mount points on the way to photos, which may be empty one day."""
-        for parent in {Path(file.path).parent for file in files}:
-            for folder in (parent, *parent.parents):
-                if folder in self._folders_met:
-                    break
-                self._folders_met.add(folder)
-                if folder.is_symlink() or os.path.ismount(folder):
-                    self.mounts_met.add(os.fsencode(folder))
-                    self.ledger.add_mounts([os.fsencode(folder)])
+    def _remove_what_is_gone(self) -> None:
+        ledger, changes, summary = self.ledger, self.changes, self.summary
+        for file in changes.relinked:
+            if (slot := ledger.slot_at(file.path)) is not None:
+                ledger.put_file(file, slot)
+        summary.removed += sum(map(ledger.remove_file, changes.gone))
+        for folder, moved, removed, kept in settle_moves(ledger, self.scan.root):
+            summary.moved += moved
+            summary.removed += removed
+            summary.copies += kept
+            if kept and folder not in changes.out_of_reach:
+                changes.out_of_reach.append(folder)
+        for path, reason in changes.failures:
+            if self.skipped.get(path) != (0, 0, reason, ""):
+                ledger.skip(PhotoFile(path, 0, 0), reason, "")
+        ledger.unskip(self.skipped.keys() - {os.fsencode(path) for path, _ in summary.skipped})
 
-    def _remove_unmet(self) -> None:
-        """Only for photos that are surely gone: their folder can be read and is plugged in."""
-        if next(_photo_files(self.source, []), None) is None:
-            self.summary.out_of_reach.append(str(self.source))
-        for mount in self.ledger.mounts() - self.mounts_met:
-            is_inside = mount.startswith(_prefix(self.source))
-            if is_inside and os.path.lexists(mount) and self.unmet[self._older_slots(mount)].any():
-                self.summary.out_of_reach.append(os.fsdecode(mount))
-        for folder in self.summary.out_of_reach:
-            self.unmet[self._older_slots(folder)] = False
-        with self.ledger.transaction():
-            slots = np.flatnonzero(self.unmet).tolist()
-            # The walk leaves out hidden folders, which a user may have indexed by name.
-            paths = zip(slots, self.ledger.paths(slots), strict=True)
-            gone = [slot for slot, path in paths if path and not _is_hidden_file(path, self.source)]
-            self.ledger.remove(gone)
-            kept = {os.fsencode(path) for path, _ in self.summary.skipped}
-            self.ledger.forget_skipped(_prefix(self.source), kept)
-        self.summary.removed = len(gone)
+    def _read_missing_dates(self) -> None:
+        """Those of photos that came from format 1, wherever a file of theirs is in reach."""
 
-    def _older_slots(self, folder: str | bytes) -> Array:
-        slots = self.ledger.slots_under(_prefix(folder))
-        return np.asarray(slots[slots < len(self.unmet)])
+        def read(files: Sequence[PhotoFile]) -> tuple[str | None, str] | None:
+            found = (date_and_keywords(file.path) for file in files if _is_as_listed(file))
+            return next(filter(None, found), None)
+
+        if not (unread := self.ledger.unread().tolist()):
+            return
+        with progress("Reading dates and keywords", len(unread)) as advance:
+            for slots in batched(unread, _HEADERS_A_COMMIT, strict=False):
+                headers = parallel_map(read, map(self.ledger.files_of, slots))
+                with self.ledger.transaction():
+                    for slot, header in zip(slots, headers, strict=True):
+                        if header:
+                            self.ledger.describe(slot, *header)
+                advance(len(slots))
 
 
-def _is_hidden_file(path: bytes, source: Path) -> bool:
-    file = Path(os.fsdecode(path))
-    return any(map(is_hidden, file.relative_to(source).parts)) and file.is_file()
+def _file(file: PhotoFile) -> File:
+    return File.at(os.fsdecode(file.path))
 
 
-def _reason(file: File, error: InputError) -> str:
-    return str(error).removeprefix(f"{file.path}: ")
+def _is_as_listed(file: PhotoFile) -> bool:
+    try:
+        status = os.stat(file.path)  # noqa: PTH116
+    except OSError:
+        return False
+    return (status.st_size, status.st_mtime_ns // 1000) == (file.size, file.modified)
+
+
+def _digest(file: PhotoFile) -> bytes | Failure:
+    if file.size > MAX_FILE_BYTES:
+        return Failure(f"has {file.size:,} bytes; the limit is {MAX_FILE_BYTES:,}", is_final=True)
+    try:
+        with _file(file).open() as stream:
+            return hashlib.file_digest(cast(BufferedReader, stream), "sha256").digest()[:16]
+    except InputError as error:
+        return Failure.of(_file(file), error)

@@ -51,6 +51,7 @@ def _preview(raw: Any, at_least: int) -> Image.Image | None:
     import rawpy
 
     with suppress(rawpy.LibRawNonFatalError, InputError):
+        image: Image.Image
         embedded = raw.extract_thumb().data
         if isinstance(embedded, bytes):
             with opened_image(io.BytesIO(embedded)) as image:

@@ -101,15 +101,24 @@ class File:
 
     def read_json_lines(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Stream each line's object, after its place as ``path:line``."""
-        place = None
-        for place, line in self._lines():
-            try:
-                record = _JSON.decode(line)
-            except (ValueError, RecursionError) as error:
-                raise InputError(f"{place}: is not one JSON object on one line: {error}") from error
-            if not isinstance(record, dict):
-                raise InputError(f"{place}: is not one JSON object on one line")
+        for place, record in self.try_json_lines():
+            if isinstance(record, InputError):
+                raise record
             yield place, record
+
+    def try_json_lines(self) -> Iterator[tuple[str, dict[str, Any] | InputError]]:
+        """As ``read_json_lines``, but a bad line gives its error and the next ones follow."""
+        place = None
+        for place, line in self._lines("surrogateescape"):
+            try:
+                record = _JSON.decode(line.encode().decode())
+            except UnicodeEncodeError:
+                yield place, InputError(f"{place}: is not UTF-8 text; save it as UTF-8")
+            except (ValueError, RecursionError) as error:
+                yield place, InputError(f"{place}: is not one JSON object on one line: {error}")
+            else:
+                problem = InputError(f"{place}: is not one JSON object on one line")
+                yield place, record if isinstance(record, dict) else problem
         if place is None:
             raise InputError(f"{self.path}: is empty")
 
@@ -117,8 +126,8 @@ class File:
         """The lines of a list file, without blank lines and stray spaces."""
         return [line for _, line in self._lines()]
 
-    def _lines(self) -> Iterator[tuple[str, str]]:
-        with self.open() as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+    def _lines(self, errors: str = "strict") -> Iterator[tuple[str, str]]:
+        with self.open() as stream, io.TextIOWrapper(stream, "utf-8-sig", errors) as text:
             lines = iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), "")
             try:
                 for number, line in enumerate(lines, 1):

@@ -10,7 +10,7 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import InputError
 from sketchseek.photo_index.queries import prepare
-from sketchseek.photo_index.searching import PhotoIndex
+from sketchseek.photo_index.searching import PhotoIndex, SearchOptions
 from sketchseek.readers.photos import decode_photo
 from sketchseek.recognition.recognizer import Prediction, Recognizer
 
@@ -88,5 +88,5 @@ class Engine:
         for form in samples.keys() & self.forms:
             with suppress(InputError):  # a plugin's grammar may not take the sample
                 prepared = prepare(index.model, form, samples[form])
-                index.answer(prepared, top=24)
+                index.answer(prepared, SearchOptions(top=24))
                 index.model.representation.regions(prepared.query, 1)

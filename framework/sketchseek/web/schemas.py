@@ -1,6 +1,6 @@
 """The JSON that more than one part of the API takes or gives."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -32,9 +32,21 @@ Strokes = Annotated[
 ]
 
 
+_Folder = Annotated[str, Field(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
+
+
 class Paging(Strict):
     offset: int = Field(0, ge=0, le=MAX_OFFSET)
     limit: int = Field(24, ge=1, le=MAX_PAGE)
+
+
+class Page(Paging):
+    """Which photos are searched, and which part of the results is wanted."""
+
+    within: list[_Folder] = Field([], max_length=64, description="Only photos in these folders.")
+    after: str | None = Field(None, description="From 2019, 2019-06 or 2019-06-30 on.")
+    before: str | None = Field(None, description="Before the start of that year, month or day.")
+    sort: Literal["score", "date"] = Field("score", description="By date, newest matches first.")
 
 
 class Region(Strict):

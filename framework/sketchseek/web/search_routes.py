@@ -1,51 +1,61 @@
 """The API for searching photos."""
 
-from typing import Annotated
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
 
 import attrs
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from sketchseek.data.queries import Hit, Request
 from sketchseek.data.queries import Query as Encoded
 from sketchseek.errors import InputError
 from sketchseek.photo_index.queries import Prepared, prepare
-from sketchseek.photo_index.searching import SHAPE_CANDIDATES, PhotoIndex
+from sketchseek.photo_index.searching import SHAPE_CANDIDATES, Answer, PhotoIndex, SearchOptions
 from sketchseek.readers.layouts import MAX_REGIONS
 from sketchseek.readers.photos import read_photo
-from sketchseek.web.limits import MAX_OFFSET, MAX_PAGE
+from sketchseek.web.limits import MAX_OFFSET
 from sketchseek.web.photo_routes import photo_file
 from sketchseek.web.replies import as_text
-from sketchseek.web.schemas import Paging, Region, Strict, Strokes
+from sketchseek.web.schemas import Page, Region, Strict, Strokes
 from sketchseek.web.sketch_routes import as_sketch
 from sketchseek.web.uploads import FILE_BODY, Upload
 
 _LAYOUTS = 8
+# How many results can be paged through by date.
+_BY_DATE = 240
 
 
 class Text(Strict):
     text: str = Field(examples=["a red car on a road"])
 
 
-class ByText(Text, Paging):
-    pass
+class ByText(Text, Page):
+    names: bool = Field(True, description="Whether folder names, file names and keywords count.")
 
 
-class ByLayout(Paging):
+class ByLayout(Page):
     regions: list[Region] = Field(
         min_length=1, max_length=MAX_REGIONS, description="Later ones cover earlier ones."
     )
 
 
-class ByCategory(Paging):
+class ByCategory(Page):
     category: str = Field(description="One of the recogniser's.")
     strokes: Strokes | None = Field(
         None, description=f"Orders the best {SHAPE_CANDIDATES} photos by likeness to this drawing."
     )
 
 
-class ByPhoto(Paging):
+class ByPhoto(Page):
     id: str = Field(description="That of a photo in earlier results.")
+
+
+class ByFile(Page):
+    model_config = ConfigDict(extra="ignore")  # the file's name is in the address too
 
 
 class Match(BaseModel):
@@ -62,6 +72,9 @@ class Photo(BaseModel):
     matches: list[Match] = Field(description="The regions that answer the query.")
     missing: list[str] = Field(description="The parts of the query that it seems to lack.")
     partial: bool
+    named: list[str] = Field(description="The words that its names or keywords answered.")
+    date: datetime | None = Field(description="When it was taken, or else its file's time.")
+    copies: list[str] = Field(description="Its other paths.")
 
 
 class Results(BaseModel):
@@ -87,19 +100,27 @@ def search_routes(index: PhotoIndex) -> APIRouter:
             [Region.model_validate(one, from_attributes=True) for one in some] for some in found
         ]
 
-    def results(prepared: Prepared, offset: int, limit: int) -> Results:
-        by_shape = prepared.request.sketch is not None
-        total = min(len(index), SHAPE_CANDIDATES if by_shape else MAX_OFFSET)
-        top = max(min(offset + limit, total), 1)
-        answer = index.answer(prepared, top, skip=offset, by_shape=by_shape)
-        found = layouts(prepared.query, 1) if prepared.request.form == "image" else []
+    def page_of(search: Callable[[SearchOptions], Answer], page: Page, **options: Any) -> Results:
+        # These orders depend on how many are asked for, so every page must ask for the same.
+        fixed = SHAPE_CANDIDATES if options.get("by_shape") else _BY_DATE * (page.sort == "date")
+        options |= page.model_dump(include={"within", "after", "before", "sort"})
+        top = fixed or min(page.offset + page.limit, MAX_OFFSET)
+        answer = search(SearchOptions(top=top, **options))
+        is_whole = fixed or len(answer.results) < top
         return Results(
-            results=list(map(_photo, answer.results)),
-            total=total,
+            results=list(map(_photo, answer.results[page.offset :][: page.limit])),
+            total=len(answer.results) if is_whole else min(answer.searched, MAX_OFFSET),
             understood=answer.understood,
-            notes=list(answer.notes),
-            regions=found[0] if found else None,
+            notes=list(map(as_text, answer.notes)),
+            regions=None,
         )
+
+    def results(prepared: Prepared, page: Page) -> Results:
+        by_shape = prepared.request.sketch is not None
+        answer = page_of(partial(index.answer, prepared), page, by_shape=by_shape)
+        if prepared.request.form == "image":
+            answer.regions = next(iter(layouts(prepared.query, 1)), None)
+        return answer
 
     @routes.post("/understand")
     def understand(query: Text) -> Understanding:
@@ -111,18 +132,23 @@ def search_routes(index: PhotoIndex) -> APIRouter:
             text = prepare(model, "text", query.text).query
             return Understanding(understood=text.understood, layouts=layouts(text, _LAYOUTS))
         except InputError as error:
+            with suppress(InputError):  # names and keywords may answer what the model cannot
+                index.search(query.text, top=1)
+                return Understanding(understood=query.text)
             return Understanding(problem=as_text(str(error)))
 
     @routes.post("/search/text")
     def search_by_text(query: ByText) -> Results:
-        """Search by objects, attributes and relations."""
-        return results(prepare(model, "text", query.text), query.offset, query.limit)
+        """Search by what photos show, and by their names and keywords."""
+        return page_of(
+            partial(index.answer_request, {"text": query.text}), query, names=query.names
+        )
 
     @routes.post("/search/layout")
     def search_by_layout(query: ByLayout) -> Results:
         """Search by labelled regions."""
         layout = query.model_dump(include={"regions"}, exclude_none=True)
-        return results(prepare(model, "layout", layout), query.offset, query.limit)
+        return results(prepare(model, "layout", layout), query)
 
     @routes.post("/search/category")
     def search_by_category(query: ByCategory) -> Results:
@@ -131,25 +157,22 @@ def search_routes(index: PhotoIndex) -> APIRouter:
         request = Request(
             form="sketch", sketch=sketch, category=query.category, recognizer=index.recognizer
         )
-        return results(Prepared(request, model.query(request)), query.offset, query.limit)
+        return results(Prepared(request, model.query(request)), query)
 
     @routes.post("/search/similar")
     def search_by_indexed_photo(query: ByPhoto) -> Results:
         """Search for more like a photo of the index."""
         pixels = read_photo(photo_file(index, query.id))
-        return results(prepare(model, "image", pixels), query.offset, query.limit)
+        return results(prepare(model, "image", pixels), query)
 
     @routes.post("/search/file", openapi_extra=FILE_BODY)
-    def search_by_uploaded_photo(
-        file: Upload,
-        offset: Annotated[int, Query(ge=0, le=MAX_OFFSET)] = 0,
-        limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 24,
-    ) -> Results:
+    def search_by_uploaded_photo(file: Upload, page: Annotated[ByFile, Query()]) -> Results:
         """Search by an example photo, which is not kept."""
-        return results(prepare(model, "image", read_photo(file)), offset, limit)
+        return results(prepare(model, "image", read_photo(file)), page)
 
     return routes
 
 
 def _photo(hit: Hit) -> Photo:
-    return Photo.model_validate(attrs.evolve(hit, path=as_text(hit.path)), from_attributes=True)
+    shown = attrs.evolve(hit, path=as_text(hit.path), copies=tuple(map(as_text, hit.copies)))
+    return Photo.model_validate(shown, from_attributes=True)

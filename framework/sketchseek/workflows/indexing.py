@@ -1,7 +1,7 @@
 """Index a folder of photos."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +22,8 @@ def index(
     *,
     index: PathLike,
     model: PathLike | None = None,
+    exclude: str | Sequence[str] = (),
+    reset_excludes: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> IndexSummary:
@@ -29,9 +31,14 @@ def index(
 
     ``model`` is a file made by :func:`train` or the name of a shipped model, or that of a pipeline
     which learns nothing. An index keeps a copy of its model; a new one gets the best shipped model.
+
+    ``exclude`` has globs of files and folders to pass over. The index remembers them, until
+    ``reset_excludes`` drops those of earlier runs.
     """
+    source, path = Path(folder).expanduser(), Path(index).expanduser()
+    patterns = [exclude] if isinstance(exclude, str) else exclude
     with threads(jobs), connect(scheduler, jobs) as cluster, _as_file(model) as file:
-        return update_index(Path(folder).expanduser(), Path(index).expanduser(), file, cluster)
+        return update_index(source, path, file, cluster, patterns, reset_excludes)
 
 
 @contextmanager
