@@ -5,6 +5,7 @@ from functools import partial
 
 import attrs
 
+from sketchseek.components.base import Component
 from sketchseek.config.specs import ComponentSpec
 from sketchseek.errors import PluginError
 from sketchseek.experiments.cells import Cell, Data, Split, Task
@@ -58,7 +59,8 @@ class Attempt:
 
 def survey(task: Task, dataset: ComponentSpec, executor: Executor) -> Data:
     """Reads the data, unless its files are known and unchanged."""
-    stored = getattr(dataset.create(), "sources", lambda: None)() is not None
+    reader = dataset.create()
+    stored = isinstance(reader, Component) and reader.sources() is not None
     data = task.loading(dataset, stored)
     [outcome] = executor.run([Stage.of("survey", data.label, task.survey, [data], stored=stored)])
     if outcome.error:
