@@ -22,6 +22,7 @@ from sketchseek import (
     unknown,
 )
 
+from .. import citations
 from .locations import local_copy
 from .scene_files import file_named, files_under, list_key
 from .splits import decide
@@ -38,6 +39,8 @@ class CocoSearch(Dataset):
     "train", and the others in "queries". Only the training photos come with their boxes, as a
     "layout" view, and with their other captions, as items that are paired with them.
     """
+
+    citation = citations.COCO
 
     path: str | os.PathLike[str] | None = None
 

@@ -19,6 +19,7 @@ from sketchseek import (
     read_photo,
 )
 
+from .. import citations
 from .locations import local_or_downloaded
 from .scene_files import (
     files_under,
@@ -56,6 +57,8 @@ class MSRC(Dataset):
     The standard training and validation photos train, and the test photos are halved into database
     and queries.
     """
+
+    citation = citations.MSRC
 
     path: str | os.PathLike[str] | None = None
 

@@ -21,6 +21,7 @@ from sketchseek import (
     read_photo,
 )
 
+from .. import citations
 from .locations import local_or_downloaded
 from .scene_files import file_named, files_under, has_folders, listed, paired, scene_set, sized_like
 from .scene_folder import read_scene_folder
@@ -42,6 +43,8 @@ class SiftFlow(Dataset):
     The official layout is ``Images/`` and ``SemanticLabels/``, with ``TestSet1.txt`` as its split.
     No checksum is published for its download.
     """
+
+    citation = citations.SIFT_FLOW
 
     path: str | os.PathLike[str] | None = None
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sketchseek import Dataset, ItemSet, Source, component
 
+from .. import citations
 from .locations import local_copy
 from .photo_folder import View, read_pictures
 
@@ -22,6 +23,8 @@ class Sketchy(Dataset):
     view : "image", "sketch" or None
         Read only the photos, or only the sketches.
     """
+
+    citation = citations.SKETCHY
 
     path: str | os.PathLike[str] | None = None
     view: View = None

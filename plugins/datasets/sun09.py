@@ -18,6 +18,7 @@ from sketchseek import (
     component,
 )
 
+from .. import citations
 from .labelme_xml import read_annotations, tidy_name
 from .locations import local_or_downloaded
 from .outlines import Outlined, Shape, outlined_scenes
@@ -37,6 +38,8 @@ class Sun09(Dataset):
     With ``sun09_groundTruth.mat``, its outlines and its split are used, and the test photos are
     halved into database and queries. Without it, the XML annotations are.
     """
+
+    citation = citations.SUN09
 
     path: str | os.PathLike[str] | None = None
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sketchseek import Dataset, SketchSet, Source, component, download, find_data, sketch_files
 
+from .. import citations
 from .sketch_folder import read_labelled
 
 
@@ -18,6 +19,8 @@ class TUBerlin(Dataset):
     url, checksum : str
         Where to download it from if ``$SKETCHSEEK_DATA`` does not hold it.
     """
+
+    citation = citations.EITZ
 
     url: str = "https://cybertron.cg.tu-berlin.de/eitz/projects/classifysketch/sketches_png.zip"
     checksum: str = "md5:023123df86a928a5273e3ba11990d8fd"

@@ -6,6 +6,7 @@ from typing import Literal
 
 from sketchseek import Dataset, ItemSet, Source, component
 
+from .. import citations
 from .feature_file import FeatureFile
 from .locations import local_copy
 
@@ -25,6 +26,8 @@ class WikiFeatures(Dataset):
     view : "image", "text" or None
         Read only this one.
     """
+
+    citation = citations.WIKIPEDIA
 
     path: str | os.PathLike[str] | None = None
     view: Literal["image", "text"] | None = None

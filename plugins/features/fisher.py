@@ -21,6 +21,7 @@ from sketchseek import (
     parallel_map,
 )
 
+from .. import citations
 from ..half import narrowed
 from ..numerics import softmax_in_place
 from .codebook import checked_descriptors
@@ -47,6 +48,8 @@ class FisherVectors(Quantizer):
     temperature : float
         Below 1, a descriptor counts more for its likeliest Gaussians.
     """
+
+    citation = citations.FISHER_VECTORS
 
     samples: Count = 200_000
     gaussians: Count = 256

@@ -7,6 +7,8 @@ import numpy as np
 
 from sketchseek import Array, Featurizer, InputError, Range, component, kernel
 
+from .. import citations
+
 # Far below one pixel of ink, and far above the rounding error of the running sums.
 _EMPTY_NORM = 1e-3
 
@@ -28,6 +30,8 @@ class OrientationDescriptors(Featurizer):
     sigma : float
         Of the Gaussian derivative, in pixels.
     """
+
+    citation = citations.EITZ
 
     grid: Annotated[int, Range(1, 256)] = 28
     bins: Annotated[int, Range(1, 16)] = 4

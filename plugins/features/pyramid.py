@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchseek import Array, InputError, Range, component
 
+from .. import citations
 from .soft import SoftQuantizer
 
 
@@ -16,6 +17,8 @@ class SpatialPyramid(SoftQuantizer):
     Level 0 has the weight ``2^−levels`` and level l has ``2^(l − levels − 1)``, so the whole
     vector sums to 1.
     """
+
+    citation = citations.SPATIAL_PYRAMID
 
     levels: Annotated[int, Range(0, 4)] = 2
 

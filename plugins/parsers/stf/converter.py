@@ -18,6 +18,7 @@ from sketchseek import (
     parallel_map,
 )
 
+from ... import citations
 from ..colours import coloured_layout
 from .segmenter import Segmenter
 from .settings import ForestSettings
@@ -34,6 +35,8 @@ class SemanticTextonForest(ForestSettings, ImageConverter):
     objects. Attribute masks get a second pair of forests. Basic colour names that the training set
     has no masks for come straight from the pixels. ``ForestSettings`` has the parameters.
     """
+
+    citation = citations.TEXTON_FORESTS
 
     def fit(self, examples: Examples) -> Self:
         self.fit_convert(examples)

@@ -30,6 +30,7 @@ from sketchseek import (
     parallel_map,
 )
 
+from ... import citations
 from .decoding import CodeDecoder
 from .fitting import Packed, SemanticSteps
 lazy from ...layouts.outlines import outlined, text_regions
@@ -47,6 +48,8 @@ class SemanticVectors(SemanticSteps):
     negative log of the probability that the photo holds each object. With no ``image`` converter,
     experiments search the true label maps.
     """
+
+    citation = citations.SIDDIQUIE
 
     @property
     def forms(self) -> Sequence[str]:
