@@ -64,6 +64,14 @@ def test_the_best_is_bold_and_significant_differences_are_marked():
     assert "| mine | **0.700 ± 0.017** ↑ |" in as_markdown(table)
 
 
+def test_without_a_baseline_nothing_speaks_of_significance():
+    results = made_up(MEANS)
+    parts = [attrs.evolve(part, baseline=None) for part in results.parts]
+    assert not re.search(
+        "arrow|signif", as_latex(titled_tables(attrs.evolve(results, parts=parts)))
+    )
+
+
 def test_the_best_is_found_within_each_setting():
     [part] = made_up({"itq": 0.5, "lsh": 0.3}, [16]).parts
     itq, lsh = part.measurements

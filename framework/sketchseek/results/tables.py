@@ -33,7 +33,7 @@ class _Scores:
         score = Score(f"{found.value:.3f}" + ("" if margin is None else f" ± {margin:.3f}"))
         others = [round(m.value, 3) for m in rivals if m.pipeline != found.pipeline]
         score.best = bool(others) and round(found.value, 3) >= max(others)
-        verdicts = self.verdicts[found]
+        verdicts = self.verdicts.get(found, set())
         score.mark = min(verdicts) if len(verdicts) == 1 else ""
         return score
 
