@@ -141,8 +141,8 @@ def main(benchmarks: Mapping[str, Callable[[], None]]) -> None:
     names = parser.parse_args().names or list(benchmarks)
     if unknown := set(names) - set(benchmarks):
         parser.error(f"unknown benchmarks: {', '.join(unknown)}")
-    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
-    print(f"{THREADS} threads unless stated. BLAS kernels: {', '.join(sorted(kernels))}")
     with equal_threads(THREADS):
+        kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+        print(f"{THREADS} threads unless stated. BLAS kernels: {', '.join(sorted(kernels))}")
         for name in names:
             benchmarks[name]()

@@ -112,6 +112,8 @@ def test_a_library_in_any_environment_counts_by_its_version_not_its_source(tmp_p
         forget()
         sketchseek.load_plugin(tmp_path / "mine.py")
         assert outcome() == (True, cached)
+    (site / "speedy_cpu.dist-info/METADATA").write_text("Name: speedy-cpu\nVersion: 3")
+    assert outcome() == (True, True)  # version 2 is still the one that runs
 
 
 CELL = """

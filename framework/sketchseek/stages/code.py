@@ -21,6 +21,7 @@ from sketchseek.runtime.loaded import loaded_source, note_loaded
 
 # The digest of the core stands for these.
 _COVERED = frozenset({"sketchseek", "sklearn", *sys.stdlib_module_names})
+_loaded: dict[ModuleType, str] = {}
 
 
 def look_again() -> None:
@@ -119,7 +120,7 @@ class _Describer(pickle.Pickler):
         top = module.partition(".")[0]
         if top in _COVERED or module in self.modules or not _spec(top):
             return
-        if top != own and (installed := _distributions(top)):
+        if top != own and (installed := _versions(top)):
             module, self.modules[top] = top, installed
         else:
             installed = ""
@@ -178,6 +179,12 @@ def _spec(module: str) -> ModuleSpec | None:
         return find_spec(module)
     except ValueError:  # a module that was made in memory
         return None
+
+
+def _versions(top: str) -> str:
+    """A loaded package stays what it was, even if another version is installed over it."""
+    found, module = _distributions(top), sys.modules.get(top)
+    return _loaded.setdefault(module, found) if module else found
 
 
 @cache
