@@ -6,7 +6,7 @@ import faiss
 import numpy as np
 from usearch.index import MetricKind, search
 
-from benchmarks.harness import THREADS, main, timed
+from benchmarks.harness import THREADS, interleaved, main, timed
 from sketchseek import Array, HammingIndex, batches, kernel, parallel_map
 
 
@@ -44,17 +44,15 @@ def compare_at(count: int) -> None:
             return flat.search(queries, k)[0]
 
         for size in (1, 25, 200):
-            queries, repeats = draw(rng, size, centres), max(3, 30_000_000 // (size * count))
+            queries = draw(rng, size, centres)
             exact = partial(search, codes, queries, metric=MetricKind.Hamming, exact=True)
             for k in (10, 100):
-                mine = timed(partial(ours.search, queries, k), max(repeats, 9))
-                peers = [
-                    timed(partial(with_faiss, h, queries, k), repeats, size < 200)
-                    for h in (True, False)
-                ]
+                calls = {"ours": partial(ours.search, queries, k)}
+                calls |= {f"heap {h}": partial(with_faiss, h, queries, k) for h in (True, False)}
                 # It holds a distance for every pair, so the largest cases would not fit in memory.
                 if size * count <= 250_000_000:
-                    peers.append(timed(partial(exact, count=k, threads=THREADS), 1, size == 1))
+                    calls["usearch"] = partial(exact, count=k, threads=THREADS)
+                mine, *peers = interleaved(calls).values()
                 for peer in peers:
                     distances = getattr(peer.result, "distances", peer.result)
                     assert np.array_equal(np.reshape(distances, (size, k)), mine.result[0])

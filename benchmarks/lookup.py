@@ -5,7 +5,7 @@ from functools import partial
 import faiss
 import numpy as np
 
-from benchmarks.harness import compare, main, timed
+from benchmarks.harness import main, race
 from sketchseek.codes.lookup import LookupDistance
 
 BYTES, LENGTH = 32, 128
@@ -27,9 +27,12 @@ def compare_at(count: int) -> None:
 
     for size, k in ((1, 10), (1, 2000), (25, 10), (25, 2000)):
         queries = rng.standard_normal((size, LENGTH), np.float32) * spreads
-        mine, theirs = (timed(partial(call, queries, k), 5) for call in (search, peer.search))
+        mine, theirs = race(
+            f"{count:,} codes, {size} queries, k = {k}",
+            partial(search, queries, k),
+            {"faiss IndexPQ": partial(peer.search, queries, k)},
+        ).values()
         np.testing.assert_allclose(mine.result[0], theirs.result[0], rtol=1e-4)
-        compare(f"{count:,} codes, {size} queries, k = {k}", mine, {"faiss IndexPQ": theirs})
 
 
 if __name__ == "__main__":

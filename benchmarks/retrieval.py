@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 
 import sketchseek
-from benchmarks.harness import compare, main, timed
+from benchmarks.harness import main, race
 from sketchseek import Array, SceneSet, create
 from sketchseek_plugins.hashers.rotation import itq_rotation
 
@@ -38,14 +38,18 @@ def views() -> list[Array]:
 
 def pls() -> None:
     image, layout = views()
-    ours = timed(lambda: create("hasher", "pls").shared_axes([image, layout], 32)[0])
-    peer = timed(lambda: PLSCanonical(32, scale=False).fit(image, layout).x_rotations_, 1, False)
+
+    def ours() -> Array:
+        return create("hasher", "pls").shared_axes([image, layout], 32)[0]
+
+    def peer() -> Array:
+        return PLSCanonical(32, scale=False).fit(image, layout).x_rotations_
 
     def angle(axes: Array) -> str:
-        degrees = np.degrees(subspace_angles(axes, ours.result).max())
+        degrees = np.degrees(subspace_angles(axes, ours()).max())
         return f"largest angle to our subspace {degrees:.2f}°"
 
-    compare("Deflated PLS, 32 components", ours, {"PLSCanonical": peer}, angle)
+    race("Deflated PLS, 32 components", ours, {"PLSCanonical": peer}, angle)
 
 
 def itq() -> None:
@@ -58,10 +62,10 @@ def itq() -> None:
             rotation.train(points)
             return rotation.apply(points)
 
-        compare(
+        race(
             f"ITQ, 50 iterations, {len(points):,} × {bits}",
-            timed(lambda points=points: points @ itq_rotation(points, points.shape[1], 50, 0)),
-            {"faiss ITQMatrix": timed(with_faiss)},
+            lambda points=points: points @ itq_rotation(points, points.shape[1], 50, 0),
+            {"faiss ITQMatrix": with_faiss},
             lambda rotated: f"quantisation error {np.mean((np.abs(rotated) - 1) ** 2):.4f}",
         )
 
@@ -101,20 +105,25 @@ def segmentation() -> None:
             f"labelled pixels right {(predicted == truths)[truths < len(names.objects)].mean():.3f}"
         )
 
-    with sketchseek.threads(1):
-        mine = timed(lambda: list(map(ours, photos)))
-        peer = timed(lambda: [forest.predict(features(photo)) for photo in photos], 1, False)
-    peers = {"multiscale_basic_features + forest": peer}
-    compare("Segmenting one 256 px photo, one thread", mine, peers, right, len(photos))
+    race(
+        "Segmenting one 256 px photo, one thread",
+        lambda: list(map(ours, photos)),
+        {"scikit-image + forest": lambda: [forest.predict(features(p)) for p in photos]},
+        right,
+        items=len(photos),
+        threads=1,
+    )
 
 
 def text() -> None:
     texts, converter = [case.text for case in data().texts], model().steps["text"]
-    with sketchseek.threads(1):
-        ours = timed(
-            lambda: [converter.convert(model().representation.parse(one)) for one in texts]
-        )
-    compare("One text to 25 layouts, one thread", ours, {}, items=len(texts))
+    race(
+        "One text to 25 layouts, one thread",
+        lambda: [converter.convert(model().representation.parse(one)) for one in texts],
+        {},
+        items=len(texts),
+        threads=1,
+    )
 
 
 if __name__ == "__main__":
