@@ -122,10 +122,10 @@ def test_an_index_is_the_same_on_threads_and_on_a_cluster_that_loses_a_worker(
     assert (remote[0].added, len(remote[0].skipped)) == (200, 1)
 
 
-def test_a_local_plugin_runs_there_and_an_edited_one_is_refused(loopback, install, tmp_path):
+def test_a_local_plugin_runs_there_as_edited_and_other_code_is_refused(loopback, install, tmp_path):
     def run(gain):
         (tmp_path / "remote.py").write_text(
-            PLUGIN.replace("from gain import GAIN", f"GAIN = {gain}")
+            PLUGIN.replace("from gain import GAIN", f"import remote_gain\nGAIN = {gain}")
         )
         catalog.cache_clear()
         sketchseek.load_plugin(tmp_path / "remote.py")
@@ -133,11 +133,18 @@ def test_a_local_plugin_runs_there_and_an_edited_one_is_refused(loopback, instal
         settings |= {"sweep.transform.fail": [False, True], "pictures": []}
         sketchseek.run("quickstart-sketches", settings=settings, scheduler=loopback.address)
 
-    with pytest.raises(ExperimentError, match="boom") as caught:
-        run(1)
-    assert np.mean([row["value"] for row in caught.value.results.rows()]) > 0.3
+    def accuracy(gain):
+        with pytest.raises(ExperimentError, match="boom") as caught:
+            run(gain)
+        return np.mean([row["value"] for row in caught.value.results.rows()])
+
+    loopback.fill()
+    (tmp_path / "remote_gain.py").write_text("GAIN = 1")
+    assert accuracy("0") < 0.2 < 0.3 < accuracy("remote_gain.GAIN")
+    (tmp_path / "remote_gain.py").write_text("GAIN = 22")
+    del sys.modules["remote_gain"]  # this process loads it again, and the workers do not
     with pytest.raises(ClusterError, match="other code or files for 'scale'"):
-        run(22)
+        run("remote_gain.GAIN")
 
 
 def test_a_missing_scheduler_is_named(server, monkeypatch):
