@@ -64,12 +64,14 @@ def bare_walk(folder: Path) -> None:
 
 
 def unchanged(options: argparse.Namespace, scratch: Path) -> None:
-    """The files are copies of one picture, which an unchanged run cannot tell."""
+    """The files are copies of 100 pictures, which an unchanged run cannot tell."""
     Image.new("RGB", (8, 8)).save(picture := io.BytesIO(), "png")
     for number in range(options.files):
         folder = scratch / "library" / str(number // options.per_folder)
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"IMG_{number}.png").write_bytes(picture.getvalue())
+        (folder / f"IMG_{number}.png").write_bytes(
+            picture.getvalue() + bytes([100 * number // options.files])
+        )
     update = partial(sketchseek.index, scratch / "library", index=scratch / "index")
     update(model=options.model)
     assert update().unchanged == options.files

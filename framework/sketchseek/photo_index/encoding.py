@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 lazy from importlib import metadata
@@ -21,7 +22,12 @@ lazy from sketchseek.retrieval.retriever import Retriever
 lazy from sketchseek.stages.cluster import Cluster
 
 _PHOTOS_A_TASK = 16
-_READERS = ("sketchseek", "Pillow", "pillow_heif", "rawpy")
+_READERS = {
+    "sketchseek": "sketchseek",
+    "Pillow": "PIL",
+    "pillow_heif": "pillow_heif",
+    "rawpy": "rawpy",
+}
 
 
 class Encoded(NamedTuple):
@@ -108,8 +114,12 @@ def date_and_keywords(path: bytes) -> tuple[str | None, str] | None:
     return None
 
 
-@cache
 def reader_versions() -> str:
     """A file that was skipped is tried again once this changes."""
-    found = (each for name in _READERS for each in metadata.distributions(name=name))
+    found = (
+        each
+        for name, module in _READERS.items()
+        if find_spec(module)
+        for each in metadata.distributions(name=name)
+    )
     return ", ".join(sorted({f"{each.name} {each.version}" for each in found}))

@@ -6,9 +6,10 @@ one, the new one has its inode, or most of its files turned up.
 """
 
 import os
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -24,22 +25,18 @@ class Vanished:
         self._ledger, self._root, self._gone = ledger, root, gone
         self._now_links = tuple(r for r in ledger.roots() if _is_link_to(r, root))
         # Kept, or thousands of blank frames would each check all the others.
-        self._by_slot: dict[int, dict[bytes, list[bytes]]] = {}
+        self._backwards: dict[int, list[bytes]] = {}
 
     def claim(self, slot: int, new: bytes) -> bytes | None:
-        """The path most like the new one."""
-        if slot not in self._by_slot:
-            self._by_slot[slot] = defaultdict(list)
-            for file in filter(self._has_left, self._ledger.files_of(slot)):
-                self._by_slot[slot][split(file.path)[1]].append(file.path)
-        if not (by_name := self._by_slot[slot]):
+        """The path that ends most like the new one. Spelled backwards, it sorts beside it."""
+        if slot not in self._backwards:
+            left = filter(self._has_left, self._ledger.files_of(slot))
+            self._backwards[slot] = sorted(file.path[::-1] for file in left)
+        if not (paths := self._backwards[slot]):
             return None
-        name = split(new)[1] if split(new)[1] in by_name else next(iter(by_name))
-        old = max(by_name[name], key=partial(_common_ending, new))
-        by_name[name].remove(old)
-        if not by_name[name]:
-            del by_name[name]
-        return old
+        place = bisect(paths, new[::-1])
+        near = range(max(place - 1, 0), min(place + 1, len(paths)))
+        return paths.pop(max(near, key=lambda n: _common_start(paths[n], new[::-1])))[::-1]
 
     def _has_left(self, file: PhotoFile) -> bool:
         if file.path.startswith(self._root):
@@ -55,8 +52,8 @@ def _is_link_to(old: bytes, root: bytes) -> bool:
     return target != old and target.startswith(root)
 
 
-def _common_ending(a: bytes, b: bytes) -> int:
-    return len(list(takewhile(bool, map(eq, a[::-1], b[::-1], strict=False))))
+def _common_start(a: bytes, b: bytes) -> int:
+    return len(list(takewhile(bool, map(eq, a, b, strict=False))))
 
 
 class Settled(NamedTuple):

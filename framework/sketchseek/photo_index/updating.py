@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from functools import cached_property
 from io import BufferedReader
 from itertools import batched
 from pathlib import Path
@@ -37,6 +38,8 @@ lazy from sketchseek.store.shipped import find_model
 
 # A commit for every so many photos a thread: seconds of work are at stake.
 _PHOTOS_A_THREAD = 64
+# A file whose photo is known costs far less, and each commit goes over all that photo's files.
+_COPIES_A_PHOTO = 64
 _HEADERS_A_COMMIT = 2048
 
 
@@ -148,6 +151,7 @@ class _Update:
         untried = sorted(filter(self._is_untried, files), key=lambda file: file.role)
         if not untried:
             return
+        known: list[tuple[PhotoFile, int]] = []
         with progress("Indexing photos", len(untried)) as advance:
             for batch in batched(untried, _PHOTOS_A_THREAD * self.encoder.width, strict=False):
                 fresh: dict[bytes, list[PhotoFile]] = {}
@@ -157,16 +161,24 @@ class _Update:
                         if isinstance(digest, Failure):
                             self._skip(file, digest)
                         elif (slot := self.ledger.slot_of(digest)) is not None:
-                            self._attach(file, slot)
+                            known.append((file, slot))
                         else:
                             fresh.setdefault(digest, []).append(file)
+                    if len(known) >= _PHOTOS_A_THREAD * _COPIES_A_PHOTO or batch[-1] is untried[-1]:
+                        for file, slot in known:
+                            self._attach(file, slot)
+                        known.clear()
                 advance(len(batch) - len(fresh))
                 if fresh:
                     self._add(fresh, advance)
 
+    @cached_property
+    def _readers(self) -> str:
+        return reader_versions()
+
     def _is_untried(self, file: PhotoFile) -> bool:
         size, modified, reason, readers = self.skipped.get(file.path, (None, None, "", ""))
-        if (size, modified) != (file.size, file.modified) or readers != reader_versions():
+        if (size, modified) != (file.size, file.modified) or readers != self._readers:
             return True
         self.summary.skipped.append((os.fsdecode(file.path), reason))
         return False
@@ -227,7 +239,7 @@ class _Update:
     def _skip(self, file: PhotoFile, failure: Failure) -> None:
         """What may work next time is noted with no readers, and keeps any entry that it has."""
         self.summary.skipped.append((os.fsdecode(file.path), failure.reason))
-        self.ledger.skip(file, failure.reason, reader_versions() if failure.is_final else "")
+        self.ledger.skip(file, failure.reason, self._readers if failure.is_final else "")
         if failure.is_final:
             self.ledger.remove_file(file.path)
 
