@@ -40,17 +40,18 @@ def find_changes(scan: Scan, ledger: Ledger, advance: Callable[[int], None]) -> 
     changes, unmet, roots = Changes(), ledger.folders(scan.root), ledger.roots()
     library = next((root for root in roots if scan.root.startswith(root)), scan.root)
     visited, occupied, described, mounts = set[bytes](), [], [], dict[bytes, bool]()
-    for listing in scan:  # outside a transaction, so that a slow disk holds up no search
-        visited.add(listing.folder)
-        _compare(listing, ledger, scan.root, changes)
-        known = unmet.pop(listing.folder, None)
-        if listing.files:
-            occupied.append(listing.folder)
-            mounts.update(listing.mounts)
-            label = listing.folder[len(split(library)[0]) :]
-            if known != (listing.inode, label):
-                described.append((listing.folder, listing.inode, label))
-            advance(len(listing.files))
+    with ledger.transaction():  # it only reads, so a slow disk holds up no search
+        for listing in scan:
+            visited.add(listing.folder)
+            _compare(listing, ledger, scan.root, changes)
+            known = unmet.pop(listing.folder, None)
+            if listing.files:
+                occupied.append(listing.folder)
+                mounts.update(listing.mounts)
+                label = listing.folder[len(split(library)[0]) :]
+                if known != (listing.inode, label):
+                    described.append((listing.folder, listing.inode, label))
+                advance(len(listing.files))
 
     changes.out_of_reach += scan.unreadable or [scan.root] * (
         not occupied and not scan.has_excludes
@@ -76,11 +77,12 @@ def find_changes(scan: Scan, ledger: Ledger, advance: Callable[[int], None]) -> 
 
 def _compare(listing: Listing, ledger: Ledger, root: bytes, changes: Changes) -> None:
     folder, rows, pairs = listing.folder, ledger.files_in(listing.folder), listing.raw_pairs()
-    if rows == listing.files and not pairs and not listing.failures:
+    is_same = len(rows) == len(listing.files) and set(rows).issuperset(listing.files)
+    if is_same and not pairs and not listing.failures:
         changes.unchanged += len(rows)
         return
     known = {row[0]: row for row in rows}
-    for row in listing.files:
+    for row in sorted(listing.files):
         file, old = PhotoFile(folder + row[0], *row[1:]), known.pop(row[0], None)
         if row[0] in pairs:
             changes.pairs.append((file, folder + pairs[row[0]], row != old))
@@ -89,7 +91,7 @@ def _compare(listing: Listing, ledger: Ledger, root: bytes, changes: Changes) ->
         else:
             changes.unchanged += 1
             changes.relinked += [file] * (old != row)
-    for name, reason in listing.failures:
+    for name, reason in sorted(listing.failures):
         changes.failures.append((folder + name, reason))
         if not _is_deleted(folder + name, root):
             known.pop(name, None)

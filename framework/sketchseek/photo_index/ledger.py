@@ -216,10 +216,10 @@ class Ledger(Database):
         return [] if slot is None else self.files_of(slot)
 
     def files_in(self, folder: bytes) -> list[tuple[bytes, int, int, int]]:
-        """The name, size, time and role of each, in order of name."""
+        """The name, size, time and role of each."""
         return self._db.execute(
             "SELECT name, size, modified, role FROM files "
-            "WHERE folder = (SELECT id FROM folders WHERE path = ?) ORDER BY name",
+            "WHERE folder = (SELECT id FROM folders WHERE path = ?)",
             (folder,),
         ).fetchall()
 

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import stat
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,6 +27,8 @@ PASSED_OVER = (
     "@Transcode", "@sharebin",
 )  # fmt: skip
 _ROLES = {os.fsencode(s): RAW * (s in RAW_SUFFIXES) for s in IMAGE_SUFFIXES | RAW_SUFFIXES}
+_FILE_NAMES = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+_DOT = ord(".")
 # What a camera writes beside a RAW file.
 _DEVELOPED = (b".jpg", b".jpeg", b".heic", b".heif", b".hif")
 
@@ -35,7 +38,7 @@ class Listing(NamedTuple):
 
     Attributes
     ----------
-    files : list of (name, size, modified, role), in order of name
+    files : list of (name, size, modified, role)
     failures : list of (name, reason)
     mounts : tuple of (folder, is_link)
         The links and mount points on the way to it.
@@ -50,7 +53,9 @@ class Listing(NamedTuple):
     def raw_pairs(self) -> dict[bytes, bytes]:
         """The names of RAW files, each with that of the JPEG that its camera wrote too."""
         raws = [file[0] for file in self.files if file[3] & RAW]
-        names = {file[0].lower(): file[0] for file in self.files} if raws else {}
+        if not raws:
+            return {}
+        names = {file[0].lower(): file[0] for file in sorted(self.files)}
         twins = (
             (raw, raw.rpartition(b".")[0].lower() + s) for raw in raws for s in _DEVELOPED[::-1]
         )
@@ -79,6 +84,12 @@ class Scan:
         self._mounts = tuple((as_folder(folder), False) for folder in above)
 
     def __iter__(self) -> Iterator[Listing]:
+        return self._walk(first_only=False)
+
+    def finds_photos(self) -> bool:
+        return any(listing.files or listing.failures for listing in self._walk(first_only=True))
+
+    def _walk(self, first_only: bool) -> Iterator[Listing]:
         waiting = [(self.root, -1, self._mounts)]
         while waiting:
             folder, device, mounts = waiting.pop()
@@ -87,7 +98,7 @@ class Scan:
                 if device not in (-1, status.st_dev) and (folder, True) not in mounts:
                     mounts += ((folder, False),)
                 listing = Listing(folder, str(status.st_ino), [], [], mounts)
-                subfolders = self._list(listing)
+                subfolders = self._list(listing, first_only)
             except OSError:
                 self.unreadable.append(folder)
                 continue
@@ -96,32 +107,31 @@ class Scan:
                 if not (is_link and self._leads_back(path)):
                     waiting.append((path, status.st_dev, mounts + ((path, True),) * is_link))
 
-    def _list(self, listing: Listing) -> list[tuple[bytes, bool]]:
+    def _list(self, listing: Listing, first_only: bool) -> list[tuple[bytes, bool]]:
         """Fill it in, and give its subfolders. This loop is all that an unchanged file costs."""
         subfolders, excludes = [], self._excludes
         add, linked = listing.files.append, LINKED * any(link for _, link in listing.mounts)
-        with os.scandir(listing.folder) as entries:
+        with os.scandir(folder := listing.folder) as entries:
             for entry in entries:
                 name = entry.name
-                if name[0] == 46 or (excludes and excludes.match(entry.path, self._start)):  # "."
+                if name[0] == _DOT or (excludes and excludes.match(entry.path, self._start)):
                     continue
                 role = _ROLES.get(name[name.rfind(b".") :].lower())
                 try:
                     if role is not None and stat.S_ISREG((status := entry.stat()).st_mode):
                         role |= linked or entry.is_symlink()
                         add((name, status.st_size, status.st_mtime_ns // 1000, role))
+                        if first_only:
+                            break
                     elif entry.is_dir():
                         if not self.passes_over(entry.path):
                             subfolders.append((entry.path + SEPARATOR, entry.is_symlink()))
                     elif role is not None:  # reading a pipe might never end
                         listing.failures.append((name, "is not a regular file"))
-                    elif not (
-                        listing.folder.startswith(self._index) or is_hidden(os.fsdecode(name))
-                    ):
+                    elif not (folder.startswith(self._index) or is_hidden(os.fsdecode(name))):
                         self.left_out[os.path.splitext(name)[1].lower()] += 1  # noqa: PTH122
                 except OSError as error:
                     listing.failures.append((name, f"cannot be read: {error.strerror}"))
-        listing.files.sort()
         return subfolders
 
     def passes_over(self, folder: bytes) -> bool:
@@ -161,16 +171,20 @@ class _Patterns:
     def __init__(self, patterns: Sequence[str]) -> None:
         paths = [Path(os.path.expanduser(pattern)) for pattern in patterns]  # noqa: PTH111
         self._absolute = _any_of([path for path in paths if path.is_absolute()], "")
-        self._relative = _any_of([p for p in paths if not p.is_absolute()], re.escape(os.sep))
+        self._names = _any_of([path for path in paths if len(path.parts) == 1], "")
+        endings = [path for path in paths if len(path.parts) > 1 and not path.is_absolute()]
+        self._endings = _any_of(endings, re.escape(os.sep))
 
     def match(self, path: bytes, start: int) -> bool:
         """Relative patterns see the path from ``start``, where a separator is."""
+        text = path[start:].decode(*_FILE_NAMES)
         return bool(
-            self._relative.search(os.fsdecode(path[start:]))
-            or self._absolute.match(os.fsdecode(path))
+            (self._names and self._names.match(text, text.rfind(os.sep) + 1))
+            or (self._endings and self._endings.search(text))
+            or (self._absolute and self._absolute.match(os.fsdecode(path)))
         )
 
 
-def _any_of(patterns: Sequence[Path], before: str) -> re.Pattern[str]:
+def _any_of(patterns: Sequence[Path], before: str) -> re.Pattern[str] | None:
     choices = [glob.translate(str(p), recursive=True, include_hidden=True) for p in patterns]
-    return re.compile(f"{before}(?:{'|'.join(choices) or '(?!)'})", re.IGNORECASE)
+    return re.compile(f"{before}(?:{'|'.join(choices)})", re.IGNORECASE) if choices else None

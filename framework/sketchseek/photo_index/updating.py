@@ -89,7 +89,7 @@ def update_index(
     if not source.is_dir():
         raise InputError(f"{source}: no such folder. The index is unchanged.")
     source = source.resolve()
-    if not any(listing.files or listing.failures for listing in Scan(source, (), path)):
+    if not Scan(source, (), path).finds_photos():
         raise InputError(f"{source}: holds no photos. The index is unchanged.")
     with storage_errors(path):
         if not IndexFolder.restore(path):
