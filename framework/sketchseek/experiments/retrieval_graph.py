@@ -54,9 +54,9 @@ class RetrievalGraph:
     def _items(self, positions: Array, annotated: bool = True) -> Stage:
         """Without their annotations, items are known by their content alone."""
         survey = self.survey
-        content = [survey["classes"], survey["digests"][positions]]
-        content += [survey["annotations"][positions]] * annotated
-        return self.data.stage.part(methodcaller("subset", positions), *content)
+        columns = ["digests", *["names", "pairs", "labels", "answers"] * annotated]
+        content = [survey[name][positions] for name in columns if survey[name] is not None]
+        return self.data.stage.part(methodcaller("subset", positions), survey["classes"], content)
 
     def fit(self, name: str) -> Stage:
         if name not in self._fits:

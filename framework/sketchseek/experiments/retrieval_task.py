@@ -50,19 +50,14 @@ class RetrievalTask(Task):
         views = [data.read(view) for view in data.views]
         judgements = data.judgements or [None] * count
         pairs = names if data.pairs is None else data.pairs
-        maps = [one for one in data.views.get("layout", ())[:count] if isinstance(one, LabelMap)]
+        maps = [one for one in data.views.get("layout", ()) if isinstance(one, LabelMap)]
 
-        def identify(rows: slice) -> list[tuple[np.uint64, np.uint64]]:
-            return [
-                (
-                    item_digest(*(part for view in views for part in _content(view[n]))),
-                    item_digest(names[n], pairs[n], () if labels is None else labels[n],
-                                *_content(judgements[n])),
-                )
-                for n in range(count)[rows]
-            ]  # fmt: skip
+        def identify(rows: slice) -> list[np.uint64]:
+            numbers = range(count)[rows]
+            return [item_digest(*(p for view in views for p in _content(view[n]))) for n in numbers]
 
-        digests = np.concatenate(parallel_map(identify, batches(count, 64), label="Fingerprinting"))
+        digests = parallel_map(identify, batches(count, 64), label="Fingerprinting")
+        answers = [item_digest(*_content(one)) if one else 0 for one in judgements]
         is_multiple = labels is not None and labels.ndim == 2 and labels.sum(axis=1).max() > 1
         strata = np.full(count, "") if labels is None or is_multiple else labels
         features = [view for view in data.views if data.is_features(view)]
@@ -75,16 +70,16 @@ class RetrievalTask(Task):
         }
         return {
             "description": data.description,
-            "digests": digests[:, 0].copy(),
-            "annotations": digests[:, 1].copy(),
+            "digests": np.concatenate(digests),
+            "names": names,
+            "answers": np.array(answers, np.uint64),
             "classes": digest([[list(one.classes), list(one.attributes)] for one in maps[:1]]),
             "having": {view: data.having(view) for view in data.views},
             "features": features,
             "splits": np.full(count, "") if data.splits is None else data.splits,
             "labels": labels,
             "strata": strata if strata.ndim == 1 else strata.argmax(axis=1).astype(np.str_),
-            "pairs": np.unique(pairs, return_inverse=True)[1],
-            "judged": np.array([one is not None for one in judgements]),
+            "pairs": pairs,
             "types": np.array([one.type if one else "" for one in judgements]),
             "evidence": [name for name, holds in evidence.items() if holds],
         }
@@ -161,7 +156,7 @@ def _graph(cell: Cell, data: Data, split: Split) -> RetrievalGraph | None:
     if asked not in (*forms, *model.encodable([asked], survey["features"])):
         return None
     if cell.relevance is None:
-        evidence = [*survey["evidence"], *["judgements"] * bool(survey["judged"][queries].any())]
+        evidence = [*survey["evidence"], *["judgements"] * bool(survey["answers"][queries].any())]
         cell = attrs.evolve(cell, relevance=_default_relevance(evidence, survey["description"]))
     graph = RetrievalGraph(cell, data, split, asked, searched)
     if not len(queries) and graph.relevance.create().query_settings(asked) is None:
