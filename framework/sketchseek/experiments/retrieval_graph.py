@@ -192,9 +192,10 @@ class RetrievalGraph:
             "search", stages.search, inputs, ["search"], *arguments, stored=is_small
         )
         items = self.survey["digests"][queries] if self._query_settings is None else None
-        judge = partial(stages.judge, self.relevance, items)
-        inputs = [self.test, found]
-        return Stage.of("truth", str(self.cell), judge, inputs, self.relevance, stored=False)
+        fit = partial(stages.fit_relevance, self.relevance)
+        rule = Stage.of("truth", "", fit, [self.test], self.relevance, stored=False)
+        inputs = [self.test, rule, found]
+        return Stage.of("truth", str(self.cell), partial(stages.judge, items), inputs, stored=False)
 
     @property
     def pixels(self) -> Stage:

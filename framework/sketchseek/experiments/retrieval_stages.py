@@ -150,13 +150,19 @@ def search(
     }
 
 
+def fit_relevance(rule: ComponentSpec, test: RetrievalTest) -> Relevance | None:
+    return rule.create().fit(test) if len(test.queries) else None
+
+
 def judge(
-    rule: ComponentSpec, items: Array | None, test: RetrievalTest, searched: Mapping[str, Any]
+    items: Array | None,
+    test: RetrievalTest,
+    relevance: Relevance | None,
+    searched: Mapping[str, Any],
 ) -> Judged | None:
     """``items`` identify the queries, unless the rule chose them."""
-    if not len(test.queries):
+    if relevance is None:
         return None
-    relevance: Relevance = rule.create().fit(test)
     given, size = searched["scores"], len(test.database)
 
     def rankings() -> Iterator[Rankings]:
