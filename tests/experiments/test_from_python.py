@@ -109,6 +109,10 @@ def test_arrays_are_known_by_their_content_even_when_changed_in_place():
         run(hashing(pipelines, features * np.nan))
 
 
+def test_arrays_are_classified_by_a_bare_estimator():
+    assert values(run(naming((FEATURES, LABELS), [make_pipeline(PCA(4), SVC())])))[0] > 0.9
+
+
 def test_the_config_repeats_a_run_or_says_what_it_lacks(notebook, tmp_path):
     pipelines = {
         "named": {"hasher": {"name": "signs", "bits": 8}},

@@ -113,13 +113,13 @@ def test_an_index_is_the_same_on_threads_and_on_a_cluster_that_loses_a_worker(
 
     def build(name, **options):
         summary = sketchseek.index(photos, index=tmp_path / name, model=scene_model, **options)
-        data = tmp_path / name / "data-1"
-        return summary, [(data / column).read_bytes() for column in ("codes", "doubts", "records")]
+        return summary, {f.stem: f.read_bytes() for f in (tmp_path / name).glob("data-*/*.column")}
 
     with loopback.losing_a_worker(lambda: True):
         remote = build("remote", scheduler=loopback.address)
     assert remote == build("one", jobs=1) == build("two", jobs=2)
     assert (remote[0].added, len(remote[0].skipped)) == (200, 1)
+    assert remote[1].keys() == {"codes", "surprisals", "records"}
 
 
 def test_a_local_plugin_runs_there_as_edited_and_other_code_is_refused(loopback, install, tmp_path):
