@@ -23,8 +23,8 @@ def render_report(results: Run, pictures: Sequence[Mapping[str, Array]]) -> str:
     sections = [
         {
             "part": part,
-            "tables": [*headline_tables(part), *tuning_tables(part)],
-            "tests": baseline_tables(part),
+            "tables": headline_tables(part),
+            "folded": {"Tuning": tuning_tables(part), "Paired tests": baseline_tables(part)},
             "details": full_tables(part) if part.best_only else [],
             "pictures": own,
         }
