@@ -8,6 +8,7 @@ from pathlib import PureWindowsPath
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from PIL import Image
 
 import sketchseek
 from sketchseek import InputError
@@ -239,3 +240,12 @@ def test_info_describes_the_index(update, library, index, cli):
     assert found["size"] == sum(path.stat().st_size for path in index.rglob("*") if path.is_file())
     text = cli("info", "--index", index).stdout
     assert all(part in text for part in ("13 in 23 files", "*.gif", "broken.jpg: is damaged"))
+
+
+def test_a_contact_sheet_shows_raw_files_and_thin_pictures(update, library, index, cli, tmp_path):
+    library.mkdir()
+    write_dng(library / "a.dng")
+    Image.new("RGB", (3000, 4), "red").save(library / "thin.png")
+    update()
+    assert cli("search", "tram", "--index", index, "--html=a.html").exit_code == 0
+    assert (tmp_path / "a.html").read_text().count("data:image/jpeg") == 2

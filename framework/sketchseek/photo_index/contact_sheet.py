@@ -6,12 +6,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image
-
-from sketchseek.errors import InputError, naming
+from sketchseek.errors import InputError
 from sketchseek.photo_index.searching import Answer
-from sketchseek.readers.images import decode_image
-from sketchseek.readers.photos import photo_pixels
+from sketchseek.readers.photos import read_thumbnail
 from sketchseek.readers.source import File
 from sketchseek.runtime.pages import render_page
 from sketchseek.runtime.sealed import check_page, write_page
@@ -34,13 +31,7 @@ def write_contact_sheet(answers: Sequence[Answer], path: str | os.PathLike[str])
 
 def preview(file: File, side: int = THUMBNAIL_SIDE) -> bytes:
     """A photo as an upright JPEG that fits a square, whatever its own format."""
-    content, buffer = file.read_bytes(), io.BytesIO()
-    with naming(file.path):
-        image = decode_image(content, side)
-    if image.mode != "RGB":
-        image = Image.fromarray(photo_pixels(image))
-    image.thumbnail((side, side))
-    image.save(buffer, "jpeg", quality=85, icc_profile=image.info.get("icc_profile"))
+    read_thumbnail(file, side).save(buffer := io.BytesIO(), "jpeg", quality=85)
     return buffer.getvalue()
 
 
