@@ -24,7 +24,7 @@ from sketchseek import (
 
 from .splits import Splits, decide, in_order
 
-PICTURE_SUFFIXES = IMAGE_SUFFIXES | {".svg"}
+PICTURE_SUFFIXES = IMAGE_SUFFIXES | {".svg", ".svgz"}
 _SAMPLE, _SIDE = 25, 128
 
 

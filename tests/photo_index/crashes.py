@@ -30,7 +30,11 @@ from tests.photo_index.libraries import (
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
-    ["tests.photo_index.crashes", "sketchseek.workflows.indexing", "sketchseek.retrieval.retriever"]
+    [
+        "tests.photo_index.libraries",
+        "sketchseek.workflows.indexing",
+        "sketchseek.retrieval.retriever",
+    ]
 )
 
 

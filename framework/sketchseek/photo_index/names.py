@@ -31,6 +31,7 @@ _RELATIONS = frozenset(
 _SUFFIX = re.compile(r"(?<=\w)\.[a-zA-Z]\w{2,3}$")  # files are known by their stems
 # Each group of photos with the same words costs a search.
 _MOST_WORDS, _MOST_GROUPS = 8, 4
+_LONGEST_TEXT = 300
 
 
 @attrs.frozen(eq=False)
@@ -47,7 +48,7 @@ def with_names(
 ) -> list[Candidate]:
     """The best photos by looks and names together. ``query`` is None if the model refused it."""
     seen = [] if query is None else ranking.best(query, among, count)
-    if not (groups := _groups(ranking, text.split(), among)):
+    if len(text) > _LONGEST_TEXT or not (groups := _groups(ranking, text.split(), among)):
         return seen
     matches = [candidate for candidate in seen if candidate.is_match]
     is_judged = query is None or ranking.tells_matches(query, seen)
@@ -76,7 +77,7 @@ def _groups(ranking: Candidates, tokens: Sequence[str], among: Array) -> list[_G
     words = [plain_words(_SUFFIX.sub("", token)) for token in tokens]
     content = [n for n, own in enumerate(words) if not _FILLERS.issuperset(own)]
     sets: dict[int, Array] = {}
-    for n in _nameable(tokens, words, content)[: 4 * _MOST_WORDS]:
+    for n in _nameable(tokens, words, content):
         each = [ranking.snapshot.named(word) for word in words[n] if word not in _FILLERS]
         if (photos := np.bitwise_and.reduce([among, *each])).any() and len(sets) < _MOST_WORDS:
             sets[n] = photos
