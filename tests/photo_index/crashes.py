@@ -4,6 +4,7 @@
 """
 
 import argparse
+import itertools
 import multiprocessing
 import random
 import resource
@@ -42,7 +43,8 @@ def _write(library, index, model, file_size_limit, ready):
     sketchseek.load_plugin(PALETTE)
     sketchseek.Retriever.load(model).entries([np.zeros((4, 4, 3), np.uint8)])
     ready.set()
-    updating._PHOTOS_A_THREAD = 2  # so that more of the kills land inside a commit
+    # So that more of the kills land inside a commit.
+    updating._PHOTOS_A_THREAD = updating._COPIES_A_PHOTO = 2
     if file_size_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, resource.RLIM_INFINITY))
     try:
@@ -85,9 +87,9 @@ def survive_kills(scratch, model, kills, count):
     seconds, whole = time.perf_counter() - started, committed(scratch / "whole")
 
     def index_despite_kills(folder):
-        while True:
+        for attempt in itertools.count():
             had, writer = committed(index), start_writer(folder, index, model)
-            writer.join(rng.uniform(0, seconds / 2) if len(left) < kills else 120)
+            writer.join(rng.uniform(0, seconds / 2) if attempt < 4 and len(left) < kills else 120)
             writer.kill()
             writer.join()
             has = committed(index)
@@ -96,7 +98,7 @@ def survive_kills(scratch, model, kills, count):
             if writer.exitcode == 0:
                 return
             assert writer.exitcode == -signal.SIGKILL
-            left.append(len(has))
+            left.append((folder.name, len(has)))
 
     while len(left) < kills:
         index_despite_kills(library)
@@ -126,4 +128,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         model = palette_model(Path(folder, "palette.model"))
         counts = survive_kills(Path(folder), model, options.kills, options.photos)
-    print(f"Survived {len(counts)} kills, which left these numbers of photos: {counts}")
+    print(f"Survived {len(counts)} kills, which left these photos in each phase: {counts}")
