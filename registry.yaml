@@ -131,6 +131,23 @@ pipelines:
     hasher: {caution: 0.25}
     reranker: {caution: 0.5}
 
+  scene-siglip:
+    description: SigLIP 2 alone, by the exact cosine of whole vectors. It needs no fitting.
+    representation: embedding
+    encoder: siglip
+
+  scene-quick:
+    description: The shipped photo model for any words, with no regions.
+    extends: scene-siglip
+    photo: {bits: 8}
+    hasher: {name: frame, bits: 1024}
+
+  scene-open:
+    description: The default photo model. Any words, checked against the regions of a photo.
+    extends: scene-quick
+    detector: owlvit
+    photo: {bits: 4}
+
   truth-itq:
     description: Hashes the true label maps, so it is for experiments only.
     semantic: {grid: 25, objects: 21}
@@ -428,3 +445,35 @@ experiments:
     sweep:
       protocol.database: [image, text]
       hasher.bits: [16, 32, 64]
+
+  text-photo:
+    description: Search in one's own words on coco-search, beside SigLIP 2 alone.
+    parts: [text-photo-structured, text-photo-layouts, text-photo-captions]
+
+  text-photo-structured:
+    description: The six types of text query. The mean of their mAPs is the structured mAP.
+    dataset: coco-search
+    protocol: {query: text, refused: zero}
+    pipelines:
+      scene-open: {extends: scene-open}
+      scene-open-100: {extends: scene-open, search: {shortlist: 100}}
+      scene-quick: {extends: scene-quick}
+      scene-siglip: {extends: scene-siglip}
+    baseline: scene-siglip
+    sweep:
+      protocol.type: [object, two, place, relation, count, without]
+    metrics: [map]
+
+  text-photo-layouts:
+    description: One or two boxes, each with the name of an object.
+    extends: text-photo-structured
+    protocol: {query: layout}
+    sweep:
+      protocol.type: [layout]
+
+  text-photo-captions:
+    description: The share of photos that come first for their first caption.
+    extends: text-photo-structured
+    sweep:
+      protocol.type: [caption]
+    metrics: [{name: success, k: 1}]

@@ -43,6 +43,7 @@ _COMPONENTS = {
     "representation": {
         "features": "representations.features:Features",
         "semantic": "representations.semantic.representation:SemanticVectors",
+        "embedding": "representations.embedding.representation:Embedding",
     },
     "hasher": {
         "pls": "hashers.pls:DeflatedPLS",
@@ -137,5 +138,7 @@ def sketchseek_registries(register: Callable[[Path], None]) -> None:
 def sketchseek_models(register: Callable[..., None]) -> None:
     folder = Path(__file__).with_name("models")
     register("recognition", folder / "sketch-compact.model")
+    register("retrieval", folder / "scene-open.model")
+    register("retrieval", folder / "scene-quick.model")
     register("retrieval", folder / "scene-everyday.model", extra="deep")
     register("retrieval", folder / "scene-outdoor.model")

@@ -184,3 +184,22 @@ WIKIPEDIA = _entry(
     "ACM International Conference on Multimedia",
     2010,
 )
+
+# Pretrained networks
+SIGLIP2 = _entry(
+    "article",
+    "tschannen2025siglip",
+    "Tschannen, Michael and others",
+    "{SigLIP} 2: Multilingual Vision-Language Encoders with Improved Semantic Understanding, "
+    "Localization, and Dense Features",
+    "arXiv preprint arXiv:2502.14786",
+    2025,
+)
+OWLVIT = _entry(
+    "inproceedings",
+    "minderer2022simple",
+    "Minderer, Matthias and others",
+    "Simple Open-Vocabulary Object Detection with Vision Transformers",
+    _ECCV,
+    2022,
+)

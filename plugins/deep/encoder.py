@@ -11,7 +11,7 @@ lazy import transformers
 
 from sketchseek import Array, ModelError, component
 
-from ..networks.base import ImageTextEncoder, Seen, unit
+from ..networks.base import ImageFeatures, ImageTextEncoder, unit
 from ..networks.siglip import RELEASE
 from .base import Pretrained
 lazy from . import network
@@ -30,7 +30,7 @@ class TransformersEncoder(Pretrained, ImageTextEncoder):
     def fetch(self) -> None:
         self._network()
 
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> Seen:
+    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
         whole = Image.fromarray(picture)
         vectors, tokens = self._encode([whole])
         corners = np.empty((0, 4)) if boxes is None else np.asarray(boxes) * np.tile(whole.size, 2)
@@ -39,7 +39,7 @@ class TransformersEncoder(Pretrained, ImageTextEncoder):
         ]
         regions = self._encode(crops)[0] if crops else vectors[:0]
         grid = int(tokens.shape[1] ** 0.5)  # a class token may come first
-        return Seen(vectors[0], tokens[0, -grid * grid :].reshape(grid, grid, -1), regions)
+        return ImageFeatures(vectors[0], tokens[0, -grid * grid :].reshape(grid, grid, -1), regions)
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
         loaded, rows = self._network(), []

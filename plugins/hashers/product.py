@@ -63,7 +63,7 @@ class ProductCodes(Hasher):
         centred, self.mean_ = centre(photos)
         axes = principal_axes(centred, self.components).astype(np.float16).astype(np.float32)
         scores = centred @ axes
-        self.edges_ = _groups(scores.var(axis=0), self.bits // 8 - 1)
+        self.edges_ = group_edges(scores.var(axis=0), self.bits // 8 - 1)
         self.axes_ = np.ascontiguousarray(axes[:, : self.edges_[-1]])
 
         def centres_of(group: int) -> Array:
@@ -125,7 +125,7 @@ class ProductCodes(Hasher):
         return np.asarray(left_out + self.caution * variance)
 
 
-def _groups(variances: Array, count: int) -> Array:
+def group_edges(variances: Array, count: int) -> Array:
     """The edges of ``count`` runs of components, each worth about eight bits."""
     if len(variances) <= count:
         return np.minimum(np.arange(count + 1), len(variances))

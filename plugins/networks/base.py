@@ -10,7 +10,7 @@ from sketchseek import Array, Component
 
 
 @attrs.frozen(eq=False)
-class Seen:
+class ImageFeatures:
     """What an encoder makes of a picture.
 
     Attributes
@@ -52,7 +52,7 @@ class ImageTextEncoder(TextReader):
     """Puts pictures and texts in one space. Its kind is ``encoder``."""
 
     @abstractmethod
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> Seen:
+    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
         """``picture`` is uint8 RGB of any size, and ``boxes`` are ``x0, y0, x1, y1`` in 0..1."""
 
 

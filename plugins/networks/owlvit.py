@@ -11,6 +11,7 @@ from PIL import Image
 
 from sketchseek import Array, ParameterError, Range, component
 
+from .. import citations
 from .base import Detections, RegionDetector, unit
 from .checkpoint import WEIGHTS, Checkpoint, Release, changing_folders, locate
 lazy from . import graph, runtime, tokens
@@ -20,7 +21,7 @@ RELEASE = Release(
     "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
     {"config.json": 4418, "vocab.json": 1_059_962, "merges.txt": 524_619, WEIGHTS: 612_983_940},
 )
-_MEAN, _SPREAD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
+MEAN, SPREAD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 _VISION, _TEXT = "owlvit.vision_model", "owlvit.text_model"
 _WORDS = r"'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
 
@@ -37,6 +38,8 @@ class OwlViT(RegionDetector):
         Photos are stretched to a square of this many pixels, a multiple of 32. The network was
         trained at 768. Time grows with the area, and smaller sides miss smaller things.
     """
+
+    citation = citations.OWLVIT
 
     checkpoint: str = RELEASE.name
     side: Annotated[int, Range(64, 1536)] = 576
@@ -62,11 +65,11 @@ class OwlViT(RegionDetector):
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
         checkpoint = locate(self.checkpoint, RELEASE)
-        return np.array([_encode_text(checkpoint, " ".join(t.lower().split())) for t in texts])
+        return np.array([encode_text(checkpoint, " ".join(t.lower().split())) for t in texts])
 
 
 @lru_cache(256)
-def _encode_text(checkpoint: Checkpoint, text: str) -> Array:
+def encode_text(checkpoint: Checkpoint, text: str) -> Array:
     table = f"{_TEXT}.embeddings.token_embedding.weight"
     length = checkpoint.shape(f"{_TEXT}.embeddings.position_embedding.weight")[0]
     size = checkpoint.shape(table)[0]  # the last two tokens start and end a text
@@ -108,7 +111,7 @@ def owlvit_image(checkpoint: Checkpoint, side: int) -> Any:
     ops, layers = runtime.ops, _layers(checkpoint, "vision")
     patches = f"{_VISION}.embeddings.patch_embedding"
     grid = side // checkpoint.shape(f"{patches}.weight")[-1]
-    picture, x = layers.patches(patches, side, _MEAN, _SPREAD)
+    picture, x = layers.patches(patches, side, MEAN, SPREAD)
     places = checkpoint[f"{_VISION}.embeddings.position_embedding.weight"]
     first = checkpoint[f"{_VISION}.embeddings.class_embedding"] + places[:1]
     x = ops.concat([graph.number(first), x + _resized(places[1:], grid)], 0)

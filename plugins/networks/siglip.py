@@ -11,7 +11,8 @@ from PIL import Image
 
 from sketchseek import Array, box_coverage, component
 
-from .base import ImageTextEncoder, Seen, unit
+from .. import citations
+from .base import ImageFeatures, ImageTextEncoder, unit
 from .checkpoint import WEIGHTS, Checkpoint, Release, changing_folders, locate
 lazy from . import graph, runtime, tokens
 
@@ -37,6 +38,8 @@ class SigLIP(ImageTextEncoder):
         The default, which is downloaded on first use, or a folder with a network of its design.
     """
 
+    citation = citations.SIGLIP2
+
     checkpoint: str = RELEASE.name
 
     def sources(self) -> Sequence[Path]:
@@ -45,7 +48,7 @@ class SigLIP(ImageTextEncoder):
     def fetch(self) -> None:
         locate(self.checkpoint, RELEASE)
 
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> Seen:
+    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
         checkpoint = locate(self.checkpoint, RELEASE)
         grid, side = _grid(checkpoint)
         square = Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR)
@@ -54,15 +57,15 @@ class SigLIP(ImageTextEncoder):
         cover = box_coverage(boxes, grid).reshape(len(boxes), -1)
         [pooled] = runtime.compiled(siglip_pooling, checkpoint)(patches, np.log(cover + 1e-9))
         pooled = unit(pooled)
-        return Seen(pooled[0], patches.reshape(grid, grid, -1), pooled[1:])
+        return ImageFeatures(pooled[0], patches.reshape(grid, grid, -1), pooled[1:])
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
         checkpoint = locate(self.checkpoint, RELEASE)
-        return np.array([_encode_text(checkpoint, text.lower()) for text in texts])
+        return np.array([encode_text(checkpoint, text.lower()) for text in texts])
 
 
 @lru_cache(256)  # the words of a query come again as it is refined
-def _encode_text(checkpoint: Checkpoint, text: str) -> Array:
+def encode_text(checkpoint: Checkpoint, text: str) -> Array:
     length = checkpoint.shape(_PLACES.format("text"))[0]
     ids = [*tokens.vocabulary(_tokenizer, checkpoint).encode(text)[: length - 1], _END]
     ids += [_PAD] * (length - len(ids))

@@ -119,7 +119,7 @@ _KINDS = {
     "sports ball": "football|soccer ball|basketball|baseball|tennis ball",
     "baseball bat": "bat",
 }
-_PLURALS = {
+PLURALS = {
     "person": "people", "man": "men", "woman": "women", "child": "children", "mouse": "mice",
     "goose": "geese", "foot": "feet", "tooth": "teeth", "knife": "knives", "leaf": "leaves",
     "shelf": "shelves", "wolf": "wolves", "calf": "calves", "cactus": "cacti",
@@ -193,7 +193,7 @@ def _phrases(alternatives: str) -> list[Words]:
 
 
 def _plurals(noun: str) -> list[str]:
-    irregular = [_PLURALS[noun]] if noun in _PLURALS else []
+    irregular = [PLURALS[noun]] if noun in PLURALS else []
     if noun.endswith(("s", "x", "z", "ch", "sh", "o")):
         irregular.append(f"{noun}es")
     return [*irregular, f"{noun}s", *([f"{noun[:-1]}ies"] if noun[-1] == "y" else [])]

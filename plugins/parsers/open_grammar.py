@@ -68,6 +68,7 @@ _LEADING = re.compile(
     r"|against|past|towards?|off|out|as|while|that|has|have|holds|sits|stands|in front of))+$"
 )
 _VERB = re.compile(r" \w{2,}(?:ing|ed)$")
+_NOT_VERBS = ("building", "painting", "ceiling", "railing", "swing", "crossing", "shed", "sled")
 _PARTICIPLE = re.compile(
     r" (?:sitting|standing|lying|laying|walking|running|riding|holding|carrying|eating|playing"
     r"|flying|parked|grazing|resting|sleeping|using|looking|driving)$"
@@ -135,6 +136,13 @@ def _tokens(words: list[str]) -> Iterator[_Token]:
         start += len(phrase)
 
 
+def _is_name(words: list[str]) -> bool:
+    """Colours, and up to two words. Scripts without spaces take about two signs for one."""
+    rest = [word for word in words if word not in _COLOURS | {"and", "or"}]
+    length = len(rest) + len(_UNSPACED.findall("".join(rest))) // 2
+    return length <= 2 and not (_VERB.search(" ".join(rest)) and rest[-1] not in _NOT_VERBS)
+
+
 class _Reader:
     def __init__(self, tokens: list[_Token]) -> None:
         self.tokens, self.position = tokens, 0
@@ -143,13 +151,15 @@ class _Reader:
         self.links: list[Link] = []
         self.betweens: list[tuple[int, int, int]] = []
         self.denied: set[int] = set()
-        self.details = 0
+        self.is_sentence = False
 
     def read(self, whole: str) -> Reading:
         subject = latest = None
         joined = ""
         while self.position < len(self.tokens):
             meaning = self._peek()
+            # These say too little about where things lie in a photo to decide by.
+            self.is_sentence |= meaning in ("on", "with") and latest is not None
             if meaning == "not":
                 self._exclusions()
             elif meaning in _RELATIONS or meaning == "between":
@@ -184,7 +194,7 @@ class _Reader:
             tuple(dict.fromkeys(self.links)),
             tuple(self.betweens),
             tuple(self.excluded),
-            self.details,
+            self.is_sentence,
         )
 
     def _exclusions(self) -> None:
@@ -193,14 +203,14 @@ class _Reader:
         self.position += 1
         if self._peek() in _RELATIONS or self._peek() == "between":  # "a cat not on a sofa"
             self.position += 1
-        details = self.details
+        was_sentence = self.is_sentence
         while wanted := self._noun_phrase():
             self.excluded.append(attrs.evolve(wanted, count=1, is_exact=False, place=self._place()))
             # "A without B and C" is taken to deny both.
             if self._peek() != "and" or self.tokens[self.position].text != "and":
                 break
             self.position += 1
-        self.details = details
+        self.is_sentence = was_sentence
         self.denied.update(range(start, self.position))
 
     def _place(self) -> str | None:
@@ -231,7 +241,7 @@ class _Reader:
     def _predicate(self, index: int) -> None:
         """ "A car that is red" is "a red car". Other words are left to the whole text."""
         words = self._words()
-        self.details += len(words)
+        self.is_sentence |= not set(words) <= _COLOURS | {"and"}
         if words and set(words) <= _COLOURS | {"and"}:
             thing = self.things[index]
             phrases = tuple(
@@ -258,10 +268,7 @@ class _Reader:
             phrase = _LEADING.sub("", " ".join(words))
             # Straight before another noun phrase, any participle is a verb.
             phrase = (_VERB if self._peek() in ("a", "the") else _PARTICIPLE).sub("", phrase)
-            # A name may take two words. Scripts without spaces take about two signs for one.
-            length = len(phrase.split()) + len(_UNSPACED.findall(phrase)) // 2
-            self.details += len(words) - len(phrase.split()) + max(length - 2, 0)
-            self.details += bool(_VERB.search(phrase))
+            self.is_sentence |= not _is_name(words) or phrase.split() != words
             if not _NO_THING.fullmatch(phrase):
                 words = singular(phrase.split()) if count > 1 else phrase.split()
                 phrases.append(with_article(" ".join(words)) if has_article else phrase)

@@ -6,9 +6,9 @@ import attrs
 
 from sketchseek import Spatial
 
-from .lexicon import _PLURALS
+from .lexicon import PLURALS
 
-_SINGULARS = {plural: one for one, plural in _PLURALS.items()}
+_SINGULARS = {plural: one for one, plural in PLURALS.items()}
 _SAID = {
     Spatial.LEFT_OF: "left of",
     Spatial.ABOVE: "above",
@@ -74,8 +74,8 @@ class Reading:
     Attributes
     ----------
     betweens : tuple of (middle, one side, other side)
-    details : int
-        How many of its words go beyond naming things and laying them out.
+    is_sentence : bool
+        Whether it says more than which things there are and where.
     """
 
     text: str
@@ -83,7 +83,7 @@ class Reading:
     links: tuple[Link, ...] = ()
     betweens: tuple[tuple[int, int, int], ...] = ()
     excluded: tuple[Wanted, ...] = ()
-    details: int = 0
+    is_sentence: bool = False
 
     @property
     def phrases(self) -> list[str]:

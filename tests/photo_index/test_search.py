@@ -167,7 +167,7 @@ def test_table_paths_and_contact_sheet(cli, index, tmp_path):
         "search", "two", "blue", "houses", "--index", index, "--top=200", "--html=a.html"
     ).stdout
     assert "blue house, blue house" in table
-    assert "partial; not found: blue house" in table
+    assert table.index("blue house, blue house") < table.index("next closest")
     page = (tmp_path / "a.html").read_text()
     assert (page.count("<img"), "<i>" in page, 'class="match' in page) == (200, False, True)
     paths = cli("search", "sky", "--index", index, "-0").stdout_bytes.split(b"\0")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sketchseek import Answer, Hit
 
 _QUERIES_AT_ONCE = 32
+_NO_MATCH = "no photo matches"
 
 
 def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -45,8 +46,8 @@ def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callab
 @click.option("--names/--no-names", default=True, help="Let names and keywords count in a text.")
 @shared.plugin_option
 @shared.json_option
-@click.option("--paths", is_flag=True, help="Print only the paths, one a line.")
-@click.option("-0", "--null", is_flag=True, help="Print only the paths, for xargs -0.")
+@click.option("--paths", is_flag=True, help="Print only the paths of matches, one a line.")
+@click.option("-0", "--null", is_flag=True, help="The same, for xargs -0.")
 @_file_option("--html", "Also write a contact sheet with the matches outlined.")
 def search(
     text: tuple[str, ...],
@@ -92,7 +93,10 @@ def search(
             shared.print_json(_as_json(answer))
         elif paths or null:
             end = b"\0" if null else b"\n"
-            click.echo(b"".join(os.fsencode(hit.path) + end for hit in answer.results), nl=False)
+            found = [os.fsencode(hit.path) + end for hit in answer.results if not hit.partial]
+            click.echo(b"".join(found), nl=False)
+            if not found and not answer.error:
+                shared.say(f"{answer.query}: {_NO_MATCH}")
         elif not answer.error:
             _print_table(answer)
         failures += answer.error is not None
@@ -132,12 +136,22 @@ def _as_json(answer: Answer) -> dict[str, Any]:
 
 def _print_table(answer: Answer) -> None:
     click.secho(shared.printable(str(answer.understood or answer.query)), bold=True)
-    rows = [
-        [f"{hit.score:.3f}", str(hit.date or "")[:10], _path(hit), _verdict(hit)]
-        for hit in answer.results
-    ]
-    shared.print_table(["score", "date", "photo", "match"], rows, 4)
+    matches = [hit for hit in answer.results if not hit.partial]
+    if matches:
+        _print_hits(matches, "photo", "match")
+    else:
+        click.echo(_NO_MATCH)
+    if closest := [hit for hit in answer.results if hit.partial]:
+        click.echo()
+        _print_hits(closest, "next closest" if matches else "closest", "not found")
     click.echo()
+
+
+def _print_hits(hits: list[Hit], *headings: str) -> None:
+    rows = [
+        [f"{hit.score:.3f}", str(hit.date or "")[:10], _path(hit), _verdict(hit)] for hit in hits
+    ]
+    shared.print_table(["score", "date", *headings], rows, 4)
 
 
 def _path(hit: Hit) -> str:
@@ -146,6 +160,6 @@ def _path(hit: Hit) -> str:
 
 def _verdict(hit: Hit) -> str:
     if hit.partial:
-        return f"partial; not found: {', '.join(hit.missing)}"
+        return ", ".join(hit.missing)
     found = [" ".join([*match.attributes, match.object]) for match in hit.matches]
     return ", ".join(found + [f"named {' '.join(hit.named)}"] * bool(hit.named))

@@ -22,6 +22,14 @@ _EXAMPLES = (
     "a dog next to a person",
     "sky, a tree and grass",
 )
+# What the page offers where a model takes any words.
+_SUGGESTIONS = Vocabulary(
+    (
+        "person", "child", "dog", "cat", "bird", "horse", "car", "bicycle", "boat", "building",
+        "tree", "flower", "table", "chair", "food", "sky", "mountain", "sea", "grass", "road",
+    ),
+    ("black", "blue", "brown", "green", "orange", "pink", "purple", "red", "white", "yellow"),
+)  # fmt: skip
 
 
 class Engine:
@@ -38,7 +46,8 @@ class Engine:
     def __init__(self, recognizer: Recognizer, index: PhotoIndex | None) -> None:
         self.recognizer, self.index = recognizer, index
         self.forms = list(index.model.representation.forms) if index is not None else []
-        self.vocabulary = (index is not None and index.model.vocabulary) or Vocabulary(())
+        offered = _SUGGESTIONS if {"text", "layout"} & set(self.forms) else Vocabulary(())
+        self.vocabulary = (index is not None and index.model.vocabulary) or offered
         self.objects = self._objects()
         drawn = Sketch.from_strokes([[(0, 0), (9, 9), (0, 9)]])
         scores = np.array([guess.score for guess in self.ranked(drawn)])

@@ -1,9 +1,6 @@
 """The OpenVINO networks against transformers, on tiny checkpoints with random weights."""
 
 import json
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -17,6 +14,8 @@ from sketchseek import ModelError, create
 from sketchseek_plugins.networks import owlvit, siglip, tokens
 from sketchseek_plugins.networks.base import unit
 from sketchseek_plugins.networks.checkpoint import Checkpoint
+
+from .recording import run_recorded
 
 torch = pytest.importorskip("torch", reason="needs the extra deep")
 transformers = pytest.importorskip("transformers", reason="needs the extra deep")
@@ -145,7 +144,7 @@ def test_the_detector_agrees_with_transformers_at_another_size(tiny_owlvit):
     folder, model, tokenizer = tiny_owlvit
     photo = np.asarray(Image.fromarray(PHOTOS[0]).resize((96, 96)))
     words = tokenizer(TEXTS, padding=True, truncation=True, max_length=16, return_tensors="pt")
-    given = pixels(photo[None], owlvit._MEAN, owlvit._SPREAD)
+    given = pixels(photo[None], owlvit.MEAN, owlvit.SPREAD)
     expected = model(**words, pixel_values=given, interpolate_pos_encoding=True)
     detector = create("detector", "owlvit", checkpoint=str(folder), side=96)
     found, phrases = detector.detect(photo), detector.encode_texts(TEXTS)
@@ -180,31 +179,16 @@ def test_a_wrong_folder_is_named(tiny_owlvit, tmp_path):
         create("encoder", "siglip", checkpoint="someone/else").fetch()
 
 
-# The hook refuses each call as well as recording it, so nothing leaves the machine if this fails.
-RECORDED = """
-import sys
-calls = []
-def record(event, arguments):
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "urllib.Request",
-                 "subprocess.Popen", "os.fork", "os.posix_spawn",
-                 "_posixsubprocess.fork_exec") and "uname" not in str(arguments):
-        calls.append((event, arguments))
-        raise PermissionError(event)
-sys.addaudithook(record)
-import numpy, sketchseek
+USE_BOTH = """
+import sys, numpy, sketchseek
 photo = numpy.zeros((9, 9, 3), numpy.uint8)
 encoder = sketchseek.create("encoder", "siglip", checkpoint=sys.argv[1])
 detector = sketchseek.create("detector", "owlvit", checkpoint=sys.argv[2], side=96)
 encoder.encode_image(photo), detector.detect(photo)
 encoder.encode_texts(["a car"]), detector.encode_texts(["a car"])
-print(calls, "openvino" in sys.modules, "torch" in sys.modules)
 """
 
 
 def test_networks_open_no_connection_and_need_no_torch(tiny_siglip, tiny_owlvit, tmp_path):
-    unset = ("OPENVINO_TELEMETRY_OPTOUT", "CI", "GITHUB_ACTIONS")
-    env = {k: v for k, v in os.environ.items() if k not in unset} | {"HOME": str(tmp_path)}
-    command = [sys.executable, "-c", RECORDED, tiny_siglip[0], tiny_owlvit[0]]
-    done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
-    assert done.stdout == "[] True False\n", done.stderr
+    run_recorded(USE_BOTH, tiny_siglip[0], tiny_owlvit[0], HOME=str(tmp_path))
     assert not list(tmp_path.iterdir())  # where its telemetry would keep an identifier

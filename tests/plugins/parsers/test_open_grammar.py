@@ -53,10 +53,20 @@ def test_the_encoder_gets_every_word_but_those_denied():
     assert read("a quiet street with no cars, at night").text == "a quiet street, at night"
 
 
-def test_description_is_told_from_naming():
-    assert read("a teddy bear to the left of two wine glasses").details == 0
-    assert read("a man riding a horse").details == 1
-    assert read("雪の中を走る茶色い犬").details >= 3
+def test_sentences_are_told_from_lists():
+    for text in (
+        "a teddy bear left of two wine glasses",
+        "a black and white cat",
+        "a tall building",
+    ):
+        assert not read(text).is_sentence
+    for text in (
+        "a man riding a horse",
+        "a person skating",
+        "a cat on a sofa",
+        "雪の中を走る茶色い犬",
+    ):
+        assert read(text).is_sentence
 
 
 def test_a_long_list_is_left_to_the_encoder():
