@@ -134,7 +134,7 @@ def search(options: argparse.Namespace, scratch: Path) -> None:
     compare({name: partial(find, TEXT, **wanted) for name, wanted in FILTERS.items()}, 15)
 
     def afresh(wanted: Mapping[str, str]) -> None:
-        index._read(lambda snapshot, _: snapshot.selected.cache_clear())
+        index._read(lambda snapshot, _: snapshot.sets.clear())
         find(TEXT, **wanted)
 
     print("With each filter new")

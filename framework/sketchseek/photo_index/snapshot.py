@@ -4,11 +4,12 @@ A set has a bit for each slot, as the ``live`` flags of a ``Collection`` do.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from sketchseek.photo_index.folder import IndexFolder
 from sketchseek.photo_index.format_1 import Ledger1
 from sketchseek.photo_index.ledger import Ledger, as_seconds
 
-_KEPT_SETS = 16
+_KEPT_SETS = 64
 
 
 class Snapshot:
@@ -35,8 +36,8 @@ class Snapshot:
         if last and last.folder == folder and last.state[0] < self.state[0]:
             self.stored.trust(last.stored)
         self.lacks_dates = isinstance(ledger, Ledger) and ledger.has_unread()
-        self.selected = lru_cache(_KEPT_SETS)(self._selected)
-        self.named = lru_cache(_KEPT_SETS)(self._named)
+        # Not `lru_cache`, whose cycle would keep the maps of deleted files open.
+        self.sets: dict[Filter | str, Any] = {}
 
     def is_current(self, folder: IndexFolder, ledger: Ledger | Ledger1) -> bool:
         if (folder, ledger.state()) != (self.folder, self.state):
@@ -53,8 +54,23 @@ class Snapshot:
         with self._ledger() as ledger:
             return ledger.main_folders()[: BLOCK * len(self.live)]
 
-    def _selected(self, wanted: Filter) -> tuple[Array, tuple[bytes, ...]]:
+    def selected(self, wanted: Filter) -> tuple[Array, tuple[bytes, ...]]:
         """The live photos that pass, and the filter's folders as the index spells them."""
+        return self._kept(wanted, self._selected)
+
+    def named(self, word: str) -> Array:
+        """The photos with a word in a folder's name, a file's name or a keyword."""
+        return self._kept(word, self._named)
+
+    def _kept[Key: (Filter, str), Value](self, key: Key, find: Callable[[Key], Value]) -> Value:
+        if len(self.sets) > _KEPT_SETS:
+            self.sets.clear()
+        known: Value | None = self.sets.get(key)
+        if known is None:
+            known = self.sets[key] = find(key)
+        return known
+
+    def _selected(self, wanted: Filter) -> tuple[Array, tuple[bytes, ...]]:
         chosen, folders = self.live, dict[bytes, Array]()
         for folder in wanted.within:
             folders |= self._find(folder)
@@ -86,7 +102,6 @@ class Snapshot:
         return self._set_of(*ledger.folders_under(folder))
 
     def _named(self, word: str) -> Array:
-        """The photos with a word in a folder's name, a file's name or a keyword."""
         if self.folder.is_format_1:
             return np.zeros_like(self.live)
         with self._ledger() as ledger:
