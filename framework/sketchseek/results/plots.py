@@ -116,11 +116,12 @@ def _title(found: Measurement, axes: Sequence[str]) -> str:
 
 def _add_legend(figure: Figure) -> None:
     lines = {line.get_label(): line for axes in figure.axes for line in axes.get_lines()}
-    across = max(80 // (8 + max(len(str(label)) for label in lines)), 1)
-    place, columns = ("right upper", 1) if len(figure.axes) == 1 else ("lower center", across)
-    figure.legend(
-        lines.values(), map(str, lines), loc=f"outside {place}", ncols=columns, frameon=False
-    )
+    handles, labels = lines.values(), list(map(str, lines))
+    if len(figure.axes) == 1:
+        figure.legend(handles, labels, loc="outside right upper", frameon=False)
+    else:
+        columns = max(80 // (8 + max(map(len, labels))), 1)
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def _literal(text: str) -> str:
