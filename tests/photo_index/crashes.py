@@ -6,12 +6,13 @@
 import argparse
 import itertools
 import multiprocessing
+import os
 import random
 import resource
 import shutil
 import signal
+import sqlite3
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -35,16 +36,29 @@ _SERVER.set_forkserver_preload(
         "tests.photo_index.libraries",
         "sketchseek.workflows.indexing",
         "sketchseek.retrieval.retriever",
+        "sketchseek.readers.metadata",
     ]
 )
 
 
-def _write(library, index, model, file_size_limit, ready):
+def _write(library, index, model, file_size_limit, fatal_step):
     sketchseek.load_plugin(PALETTE)
-    sketchseek.Retriever.load(model).entries([np.zeros((4, 4, 3), np.uint8)])
-    ready.set()
-    # So that more of the kills land inside a commit.
-    updating._PHOTOS_A_THREAD = updating._COPIES_A_PHOTO = 2
+    updating._PHOTOS_A_THREAD = updating._COPIES_A_PHOTO = 2  # so that there are many commits
+    steps, connect, fsync = itertools.count(), sqlite3.connect, os.fsync
+
+    def step(statement="fsync"):
+        # Both sides of each commit, and a sample of what lies between.
+        is_step = statement.startswith(
+            ("fsync", "BEGIN", "COMMIT", "UPDATE state", "DELETE FROM m")
+        )
+        if is_step and next(steps) == fatal_step:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    def traced(*arguments, **options):
+        (connection := connect(*arguments, **options)).set_trace_callback(step)
+        return connection
+
+    sqlite3.connect, os.fsync = traced, lambda handle: step() or fsync(handle)
     if file_size_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, resource.RLIM_INFINITY))
     try:
@@ -53,13 +67,15 @@ def _write(library, index, model, file_size_limit, ready):
         raise SystemExit(3 if "What was indexed so far is kept" in str(error) else 1) from error
 
 
-def start_writer(library, index, model, file_size_limit=None):
-    """Forked from a server that has done the imports, so that few kills land in start-up."""
-    arguments = library, index, model, file_size_limit, (ready := _SERVER.Event())
-    writer = _SERVER.Process(target=_write, args=arguments)
+def write(library, index, model, file_size_limit=None, fatal_step=None):
+    """Index in another process, and give its exit status."""
+    writer = _SERVER.Process(
+        target=_write, args=(library, index, model, file_size_limit, fatal_step)
+    )
     writer.start()
-    assert ready.wait(120)
-    return writer
+    writer.join(300)
+    writer.kill()
+    return writer.exitcode
 
 
 def committed(index):
@@ -81,24 +97,21 @@ def survive_kills(scratch, model, kills, count):
     library, moved, index = scratch / "library", scratch / "moved", scratch / "index"
     expected, rng, left = untidy_library(library, count), random.Random(0), []
     before = contents_of(library)
-    sketchseek.index(library, index=scratch / "warm", model=model)
-    started = time.perf_counter()
-    sketchseek.index(library, index=scratch / "whole", model=model, jobs=1)
-    seconds, whole = time.perf_counter() - started, committed(scratch / "whole")
+    sketchseek.index(library, index=scratch / "whole", model=model)
+    whole = committed(scratch / "whole")
 
     def index_despite_kills(folder):
         for attempt in itertools.count():
-            had, writer = committed(index), start_writer(folder, index, model)
-            writer.join(rng.uniform(0, seconds / 2) if attempt < 4 and len(left) < kills else 120)
-            writer.kill()
-            writer.join()
+            steps = count * (3 if folder == library else 5)
+            fatal = rng.randrange(steps) if attempt < 4 and len(left) < kills else None
+            had, status = committed(index), write(folder, index, model, fatal_step=fatal)
             has = committed(index)
             assert has == {digest: whole[digest] for digest in has}
             assert len(had.keys() - has.keys()) <= (folder == moved)
-            if writer.exitcode == 0:
+            if status == 0:
                 return
-            assert writer.exitcode == -signal.SIGKILL
-            left.append((folder.name, len(has)))
+            assert status == -signal.SIGKILL
+            left.append(sketchseek.info(index).files if index.exists() else 0)
 
     while len(left) < kills:
         index_despite_kills(library)
@@ -121,11 +134,11 @@ def survive_kills(scratch, model, kills, count):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="kill -9 indexing at random moments")
+    parser = argparse.ArgumentParser(description="kill -9 indexing at random steps")
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--photos", type=int, default=200, help="up to 4,000")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         model = palette_model(Path(folder, "palette.model"))
         counts = survive_kills(Path(folder), model, options.kills, options.photos)
-    print(f"Survived {len(counts)} kills, which left these photos in each phase: {counts}")
+    print(f"Survived {len(counts)} kills, which left these numbers of files: {counts}")

@@ -116,6 +116,13 @@ def test_names_push_out_no_photo_that_shows_the_thing(trips, update, library):
     assert [hit.named for hit in named.results[4:]] == [("tram",)] * 6
 
 
+def test_a_match_that_its_name_bears_out_rises(trips, update, library):
+    photo(library / "tram.png", "tram", shade=-10)
+    update()
+    assert stems(trips.search("tram", names=False))[:3] == ["o2", "o1", "tram"]
+    assert stems(trips.search("tram"))[:3] == ["tram", "o2", "o1"]
+
+
 def test_a_name_does_not_stand_in_for_what_is_negated_or_unknown(trips):
     for text in ("tram without lisbon", "tram -lisbon", "lisbon zebra", "tram left of lisbon"):
         with pytest.raises(InputError, match="unknown word"):

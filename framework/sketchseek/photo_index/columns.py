@@ -189,11 +189,8 @@ class _CheckedCollection(Collection):
 
 def _row_checksums(rows: Array, slots: Array) -> Array:
     """Seeded with the slot, so that a sound row in the wrong place fails too."""
-    content, width = np.ascontiguousarray(rows).reshape(-1).data, rows.shape[1]
-    pieces = (content[width * n : width * (n + 1)] for n in range(len(rows)))
-    return np.fromiter(
-        map(xxh3_64_intdigest, pieces, slots.tolist(), strict=True), "<u8", len(rows)
-    )
+    pieces = np.ascontiguousarray(rows).view(f"V{rows.shape[1]}").ravel().tolist()
+    return np.array(list(map(xxh3_64_intdigest, pieces, slots.tolist(), strict=True)), "<u8")
 
 
 def _size(column: Column, slots: int) -> int:

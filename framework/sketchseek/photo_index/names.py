@@ -32,6 +32,8 @@ _SUFFIX = re.compile(r"(?<=\w)\.[a-zA-Z]\w{2,3}$")  # files are known by their s
 # Each group of photos with the same words costs a search.
 _MOST_WORDS, _MOST_GROUPS = 8, 4
 _LONGEST_TEXT = 300
+# Names multiply the odds of a match by this. Data sets cannot tell how far a user's names hold.
+_ODDS = 4
 
 
 @attrs.frozen(eq=False)
@@ -50,26 +52,32 @@ def with_names(
     seen = [] if query is None else ranking.best(query, among, count)
     if len(text) > _LONGEST_TEXT or not (groups := _groups(ranking, text.split(), among)):
         return seen
-    matches = [candidate for candidate in seen if candidate.is_match]
     is_judged = query is None or ranking.tells_matches(query, seen)
-    ahead, behind, others = list[Candidate](), list[Candidate](), list[Candidate]()
+    ahead, behind = list[Candidate](), list[Candidate]()
     for group in sorted(groups, key=lambda group: not group.rest):
         if not group.rest:
-            behind += _by_names_alone(ranking, query, group, count)
+            found = _by_names_alone(ranking, query, group, count)
+            if query is not None and is_judged:
+                seen += [_likelier(candidate) for candidate in found if candidate.is_match]
+            behind += [attrs.evolve(c, why=attrs.evolve(c.why, missing=())) for c in found]
         elif rest := _accepted(ranking, group.rest):
             found = _labelled(ranking.best(rest, group.photos, count), group.words)
-            good = [candidate for candidate in found if candidate.is_match]
             # No photo shows "lisbon", so its trams lead. Some show "red", so red trams do.
-            leads = good and matches and not _is_visible(ranking, group.words)
-            (ahead if leads else behind).extend(good)
+            if query is not None and _is_visible(ranking, group.words):
+                behind += [candidate for candidate in found if candidate.is_match]
+            else:
+                ahead += [candidate for candidate in found if candidate.is_match]
+                seen += [candidate for candidate in found if not candidate.is_match]
             if query is None:
-                others += found + _lacking(ranking.best(rest, among & ~group.photos, count), group)
+                seen += _lacking(ranking.best(rest, among & ~group.photos, count), group)
+    seen.sort(key=lambda candidate: -candidate.score)
+    matches = [candidate for candidate in seen if candidate.is_match]
     if not is_judged:
-        behind, matches = list(filter(None, chain(*zip_longest(matches, behind)))), []
-    others = sorted(others, key=lambda candidate: -candidate.score)
-    merged = {c.slot: c for c in reversed([*ahead, *matches, *behind, *seen, *others])}
-    order = dict.fromkeys(c.slot for c in [*ahead, *matches, *behind, *seen, *others])
-    return _falling([merged[slot] for slot in order][:count])
+        matches = list(filter(None, chain(*zip_longest(matches, behind))))
+    ranked: dict[int, Candidate] = {}
+    for candidate in chain(ahead, matches, behind, seen):
+        ranked.setdefault(candidate.slot, candidate)
+    return _falling([*ranked.values()][:count])
 
 
 def _groups(ranking: Candidates, tokens: Sequence[str], among: Array) -> list[_Group]:
@@ -138,8 +146,13 @@ def _by_names_alone(
         slots = slots_of(group.photos)
         newest = slots[np.argsort(-ranking.snapshot.times[slots], kind="stable")[:count]]
         return [Candidate(slot, 1.0, named=group.words) for slot in newest.tolist()]
-    found = _labelled(ranking.best(query, group.photos, count), group.words)
-    return [attrs.evolve(c, why=attrs.evolve(c.why, missing=())) for c in found]
+    return _labelled(ranking.best(query, group.photos, count), group.words)
+
+
+def _likelier(candidate: Candidate) -> Candidate:
+    """For a match of the model's that its names bear out."""
+    score = max(candidate.score, 0)
+    return attrs.evolve(candidate, score=_ODDS * score / (1 + (_ODDS - 1) * score))
 
 
 def _labelled(found: Sequence[Candidate], words: tuple[str, ...]) -> list[Candidate]:

@@ -50,9 +50,11 @@ class Snapshot:
             return ledger.times()[: BLOCK * len(self.live)]
 
     @cached_property
-    def _main_folders(self) -> Array:
+    def _main_folders(self) -> tuple[Array, Array, Array]:
+        """Their ids by block, and each block's lowest and highest."""
         with self._ledger() as ledger:
-            return ledger.main_folders()[: BLOCK * len(self.live)]
+            ids = ledger.main_folders().reshape(-1, BLOCK)[: len(self.live)]
+        return ids, ids.min(axis=1, where=ids > 0, initial=2**31 - 1), ids.max(axis=1)
 
     def selected(self, wanted: Filter) -> tuple[Array, tuple[bytes, ...]]:
         """The live photos that pass, and the filter's folders as the index spells them."""
@@ -109,16 +111,18 @@ class Snapshot:
         return self._set_of(folders, np.concatenate([copies, own]))
 
     def _set_of(self, folders: Array, slots: Array) -> Array:
+        chosen = np.zeros_like(self.live)
         if len(folders):
+            # Folders are indexed one after another, so most blocks can be ruled out at once.
+            ids, lowest, highest = self._main_folders
+            blocks = np.flatnonzero((highest >= folders.min()) & (lowest <= folders.max()))
             is_wanted = np.zeros(folders.max() + 2, np.bool_)
             is_wanted[folders] = True
-            chosen = is_wanted.take(self._main_folders, mode="clip")
-        elif len(slots):
-            chosen = np.zeros(BLOCK * len(self.live), np.bool_)
-        else:
-            return np.zeros_like(self.live)
-        chosen[slots[slots < len(chosen)]] = True
-        return to_flags(chosen)
+            chosen[blocks] = to_flags(is_wanted.take(ids[blocks].ravel(), mode="clip"))
+        slots = slots[slots < BLOCK * len(chosen)]
+        bits = np.uint64(1) << (slots % 64).astype(np.uint64)
+        np.bitwise_or.at(chosen.reshape(-1), slots // 64, bits)
+        return chosen
 
     @contextmanager
     def _ledger(self) -> Iterator[Ledger]:
