@@ -23,8 +23,10 @@ from PIL import Image
 import sketchseek
 from sketchseek.photo_index.columns import MappedColumns
 from sketchseek.photo_index.database import Photo, PhotoFile
+from sketchseek.photo_index.encoding import Encoded, _encode
 from sketchseek.photo_index.folder import IndexFolder
 from sketchseek.photo_index.ledger import Ledger
+from sketchseek.photo_index.updating import _digest
 
 TEXT = "red car to the left of a yellow car"
 LAYOUT = {
@@ -80,22 +82,18 @@ def unchanged(options: argparse.Namespace, scratch: Path) -> None:
 
 
 def large(options: argparse.Namespace, scratch: Path) -> None:
-    """Each round adds a photo, so it counts all: hashing, decoding, the model and the commit."""
-    photo = Image.open(options.photo).convert("RGB")
-    sizes = {"640 x 480": (640, 480), "4000 x 3000": (4000, 3000)}
-    calls = {}
-    for name, size in sizes.items():
-        photo.resize(size).save(content := io.BytesIO(), "jpeg", quality=92)
-        folder, label = scratch / name, f"{name}, {content.tell() / 1e6:.1f} MB, 8 photos"
-        folder.mkdir()
+    """All that indexing does for one file, with the model already open."""
+    model, calls = sketchseek.Retriever.load(options.model), {}
+    photo = sketchseek.read_thumbnail(options.photo, 10_000)
 
-        def add(folder: Path = folder, content: bytes = content.getvalue()) -> None:
-            for _ in range(8):
-                (folder / f"{time.time_ns()}.jpg").write_bytes(content + os.urandom(8))
-            assert sketchseek.index(folder, index=scratch / "index", model=options.model).added == 8
+    def index(path: Path) -> None:
+        _digest(PhotoFile(bytes(path), 0, 0))
+        assert isinstance(_encode(model, sketchseek.File.at(path)), Encoded)
 
-        calls[label] = add
-    compare(calls, 3)
+    for width, height in ((640, 480), (4000, 3000)):
+        photo.resize((width, height)).save(path := scratch / f"{width}.jpg", quality=98)
+        calls[f"{width} x {height}, {path.stat().st_size / 1e6:.1f} MB"] = partial(index, path)
+    compare(calls, 15)
 
 
 def grow(folder: IndexFolder, real: Mapping[str, np.ndarray], count: int) -> None:
@@ -157,10 +155,10 @@ def main() -> None:
     part.add_argument("--per-folder", type=int, default=100)
     part.add_argument("--model", default="scene-outdoor")
     (part := parts.add_parser("large")).set_defaults(run=large)
-    part.add_argument("photo", type=Path, help="a camera's JPEG")
+    part.add_argument("photo", type=Path, help="a camera's photo of 12 megapixels")
     part.add_argument("--model")
     (part := parts.add_parser("search")).set_defaults(run=search)
-    part.add_argument("index", type=Path, help="an index of outdoor photos")
+    part.add_argument("index", type=Path, help="an index of real photos")
     part.add_argument("--entries", type=int, default=1_000_000)
     part.add_argument("--keep", type=Path, help="a folder in which to keep the large index")
     options = parser.parse_args()

@@ -92,6 +92,8 @@ class _OnDemand(Mapping[str, Array]):
 def _scan(blocks: Array, live: Array, places: Array, k: int, tallies: Array, keys: Array) -> None:
     totals = np.empty(BLOCK, np.uint16)
     for block in range(len(blocks)):
+        if not live[block].any():
+            continue
         totals[:] = 0
         for place in places:
             row = blocks[block, place]

@@ -98,13 +98,20 @@ def _scan(
     slots, totals = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.float32)
     bits = totals.view(np.int32)
     for block in numbers:
-        left = BLOCK
+        # Where a filter has left few codes, only those are summed.
+        left, is_sparse = BLOCK, np.count_nonzero(live[block] == 255) < BLOCK // 256
+        if is_sparse:
+            left = 0
+            for byte in np.flatnonzero(live[block]):
+                for bit in range(8):
+                    slots[left] = 8 * byte + bit
+                    left += live[block, byte] >> bit & 1
         for step in range(0, len(columns), _AT_ONCE):
             a, b = blocks[block, columns[step]], blocks[block, columns[step + 1]]
             c, d = blocks[block, columns[step + 2]], blocks[block, columns[step + 3]]
             own, kept = table[step:], np.uint64(0)
             for place in range(np.uint64(left)):
-                slot = slots[place] if step else np.uint16(place)
+                slot = slots[place] if step or is_sparse else np.uint16(place)
                 total = own[0, a[slot]] + own[1, b[slot]] + (own[2, c[slot]] + own[3, d[slot]])
                 total += totals[place] if step else np.float32(0)
                 slots[kept], totals[kept] = slot, total
