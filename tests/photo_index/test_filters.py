@@ -116,6 +116,14 @@ def test_names_push_out_no_photo_that_shows_the_thing(trips, update, library):
     assert [hit.named for hit in named.results[4:]] == [("tram",)] * 6
 
 
+def test_names_leave_room_for_a_near_miss(trips, update, library):
+    for number in range(9):
+        photo(library / "Trams" / f"{number}.png")
+    photo(library / "dim.png", "tram", shade=-105)
+    update()
+    assert stems(trips.search("tram"), partial=True) == ["dim"]
+
+
 def test_a_match_that_its_name_bears_out_rises(trips, update, library):
     photo(library / "tram.png", "tram", shade=-10)
     update()

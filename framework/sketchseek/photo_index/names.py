@@ -73,7 +73,10 @@ def with_names(
     seen.sort(key=lambda candidate: -candidate.score)
     matches = [candidate for candidate in seen if candidate.is_match]
     if not is_judged:
-        matches = list(filter(None, chain(*zip_longest(matches, behind))))
+        matches = _in_turns(matches, behind)
+    elif matches:  # a near miss may well show the thing
+        near = [c for c in seen if not c.is_match and c.score >= matches[-1].score / 2]
+        behind = _in_turns(behind, near)
     ranked: dict[int, Candidate] = {}
     for candidate in chain(ahead, matches, behind, seen):
         ranked.setdefault(candidate.slot, candidate)
@@ -153,6 +156,10 @@ def _likelier(candidate: Candidate) -> Candidate:
     """For a match of the model's that its names bear out."""
     score = max(candidate.score, 0)
     return attrs.evolve(candidate, score=_ODDS * score / (1 + (_ODDS - 1) * score))
+
+
+def _in_turns(first: Sequence[Candidate], second: Sequence[Candidate]) -> list[Candidate]:
+    return list(filter(None, chain(*zip_longest(first, second))))
 
 
 def _labelled(found: Sequence[Candidate], words: tuple[str, ...]) -> list[Candidate]:
