@@ -129,14 +129,14 @@ def search(options: argparse.Namespace, scratch: Path) -> None:
     compare({form: partial(find, **{form: value}) for form, value in queries.items()}, 9)
 
     print("A text, with each filter used before")
-    compare({name: partial(find, TEXT, **wanted) for name, wanted in FILTERS.items()}, 15)
+    compare({name: partial(find, TEXT, **wanted) for name, wanted in FILTERS.items()}, 41)
 
     def afresh(wanted: Mapping[str, str]) -> None:
         index._read(lambda snapshot, _: snapshot.sets.clear())
         find(TEXT, **wanted)
 
     print("With each filter new")
-    compare({name: partial(afresh, wanted) for name, wanted in FILTERS.items()}, 15)
+    compare({name: partial(afresh, wanted) for name, wanted in FILTERS.items()}, 41)
     print("A whole process")
     command = [sys.executable, "-m", "sketchseek", "search", TEXT, f"--index={path}", "--no-names"]
     flags = {"no filter": [], "filtered": ["--in=/generated/0", "--after=2001"]}
