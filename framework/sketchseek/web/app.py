@@ -33,6 +33,7 @@ class IndexFacts(BaseModel):
     forms: list[str] = Field(
         description="Those of image, layout, text and sketch that it can search by."
     )
+    any_words: bool = Field(description="If so, its objects and attributes are only suggestions.")
     objects: list[str]
     attributes: list[str]
     relations: list[str]
@@ -83,6 +84,7 @@ def _about_routes(engine: Engine, collects: bool) -> APIRouter:
         return IndexFacts(
             photos=len(engine.index),
             forms=engine.forms,
+            any_words=engine.index.model.vocabulary is None,
             objects=list(engine.vocabulary.objects),
             attributes=list(engine.vocabulary.attributes),
             relations=relations,

@@ -77,7 +77,10 @@ export class Results {
     this.head.hidden = false;
     this.pager.show(offset, total);
     const partial = results.filter((photo) => photo.partial).length;
-    const tally = `${counted(results.length, "photo")}, the best first${partial ? `; ${partial} matching only in part` : ""}.`;
+    const tally =
+      offset === 0 && partial === results.length
+        ? "No photo matches. These are the closest."
+        : `${counted(results.length, "photo")}, the best first${partial ? `; ${partial} matching only in part` : ""}.`;
     Object.assign(this.status, { textContent: [tally, ...notes].join(" "), className: "hint" });
     // Pictures that stay are kept, so that the grid does not flicker while a query changes.
     const frameOf = (photo) =>

@@ -10,11 +10,12 @@ import { Results } from "./results.js";
 
 // Half a word is not yet a mistake, so a problem shows only after a pause this long.
 const PATIENCE_MS = 900;
-const TYPING_MS = 80;
+// A model that takes any words would run its networks on every half word.
+const TYPING_MS = { known: 80, any: 300 };
 
 export function typeView(root, app) {
   const ui = parts(root);
-  const { objects, attributes, relations, examples } = app.about.index;
+  const { objects, attributes, relations, examples, any_words: anyWords } = app.about.index;
   const results = new Results(ui.results, app, "Photos appear as you type.");
   const latest = new Latest(ui.reading, showProblem);
   let timer = null;
@@ -54,6 +55,7 @@ export function typeView(root, app) {
     shown = understood;
     ui.reading.hidden = false;
     ui.understood.textContent = understood;
+    ui.caption.hidden = ui.layouts.hidden = layouts.length === 0;
     ui.layouts.replaceChildren(
       ...layouts.map((layout, index) => thumbnail(layout.map(fromServer), index)),
     );
@@ -83,7 +85,7 @@ export function typeView(root, app) {
   ui.text.addEventListener("input", () => {
     latest.cancel();
     ui.problem.textContent = "";
-    later(TYPING_MS, () => understand(PATIENCE_MS));
+    later(TYPING_MS[anyWords ? "any" : "known"], () => understand(PATIENCE_MS));
   });
   ui.form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -93,10 +95,9 @@ export function typeView(root, app) {
   const kinds = { object: objects, attribute: attributes, relation: relations };
   const known = Object.entries(kinds).filter(([, names]) => names.length);
   const joining = ["a", "an", "and", "the"].map((word) => [word, ""]);
-  complete(
-    ui.text,
-    new Map([...joining, ...known.flatMap(([kind, names]) => names.map((name) => [name, kind]))]),
-  );
+  const words = known.flatMap(([kind, names]) => names.map((name) => [name, kind]));
+  if (!anyWords) complete(ui.text, new Map([...joining, ...words]));
+  ui.words.parentElement.hidden = anyWords;
   ui.words.append(
     ...known.flatMap(([kind, names]) => [
       el("dt", {}, `${kind}s`),
