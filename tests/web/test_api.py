@@ -171,7 +171,7 @@ def test_a_model_without_layouts_still_searches_by_example(scenes, recognizer, t
         assert api.get("about").json()["index"]["forms"] == ["image", "sketch"]
         reply = api.post("search/file", content=(photos / "database-1.png").read_bytes())
         assert (Path(paths(reply)[0]).name, reply.json()["regions"]) == ("database-1.png", None)
-        assert "no `text` step" in api.post("search/text", json={"text": "sky"}).json()["detail"]
+        assert "and not text" in api.post("search/text", json={"text": "sky"}).json()["detail"]
 
 
 def test_many_clients_get_their_own_answers(api, index):

@@ -10,7 +10,7 @@ from sketchseek.codes.columns import Column
 from sketchseek.codes.distance import Distance
 from sketchseek.codes.nearest import best_of
 from sketchseek.codes.planes import BLOCK
-from sketchseek.codes.scan import plan_queries, scan
+from sketchseek.codes.scan import all_distances, plan_queries, scan
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
@@ -47,11 +47,7 @@ class HammingDistance(Distance):
         return best_of([np.vstack(found[part]) for part in batches(len(found), len(groups))], k)
 
     def distances(self, probes: Array) -> Array:
-        found = np.zeros((len(probes), self._words.shape[1]), np.int16)
-        for row, asked in zip(found, _as_words(probes), strict=True):
-            for word, words in zip(asked, self._words, strict=True):
-                row += np.bitwise_count(words ^ word)
-        return found
+        return all_distances(self._words, _as_words(probes))
 
     def scores(self, probes: Array, distances: Array) -> Array:
         return np.asarray(1 - distances / (8 * self.width))

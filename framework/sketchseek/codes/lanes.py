@@ -104,6 +104,11 @@ def _trailing_zeros(_: Any, word: Any) -> Any:
     return types.uint64(types.uint64), emit
 
 
-load, store, registers, prefetch, repeat, any_set, trailing_zeros = map(
-    intrinsic, (_load, _store, _registers, _prefetch, _repeat, _any_set, _trailing_zeros)
+def _bit_count(_: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
+
+
+load, store, registers, prefetch, repeat, any_set, trailing_zeros, bit_count = map(
+    intrinsic,
+    (_load, _store, _registers, _prefetch, _repeat, _any_set, _trailing_zeros, _bit_count),
 )

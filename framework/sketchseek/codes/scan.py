@@ -14,6 +14,7 @@ import numpy as np
 from sketchseek.codes.lanes import (
     WORDS,
     any_set,
+    bit_count,
     load,
     prefetch,
     registers,
@@ -65,6 +66,19 @@ def scan(
     digits = (0,) * max(bits.bit_length() + 1, 5)
     _scan(blocks, live, first_id, bits, *plan, digits, _zero_masks(len(digits)), k, tallies, keys)
     return keys
+
+
+@kernel
+def all_distances(words: Array, queries: Array) -> Array:
+    """From each row of uint64 queries to each column of words."""
+    found = np.zeros((len(queries), words.shape[1]), np.int16)
+    for query in range(len(queries)):
+        row = found[query]
+        for part in range(len(words)):
+            own, asked = words[part], queries[query, part]
+            for code in range(len(own)):
+                row[code] += bit_count(own[code] ^ asked)
+    return found
 
 
 @cache

@@ -116,8 +116,8 @@ class RetrievalProtocol(Component):
             queries, train = np.flatnonzero(can_ask), np.flatnonzero(can_hold)
             database, origin = train, "all of it, learning from the database"
         else:
-            pool = np.isin(splits, ("train", ""))
-            queries, database, train = self._at_random(survey, can_ask & pool, can_hold & pool)
+            free = np.isin(splits, ("train", ""))
+            queries, database, train = self._at_random(survey, can_ask & free, can_hold & free)
             origin = f"a random split of the training items (seed {self.seed})"
         if self.max_queries is not None:
             queries = draw(queries, strata, self.seed, at_most=self.max_queries)

@@ -11,7 +11,7 @@ from sketchseek.components.representation import Representation
 from sketchseek.data.arrays import Array
 from sketchseek.data.queries import Query
 from sketchseek.errors import PluginError
-from sketchseek.runtime.threads import batches, parallel_map
+from sketchseek.runtime.threads import batches, blas_limits, parallel_map
 
 
 @attrs.frozen
@@ -27,6 +27,7 @@ class Ranker:
     shortlist: int
     codes_only: bool = False
 
+    @blas_limits.at_most(1)  # its rounding changes with its threads
     def top(self, query: Query, count: int) -> tuple[Array, Array]:
         """The ids and scores of the best photos, with ties in order of id."""
         is_rescored = self.representation.scorer(query, self.codes_only) is not None
@@ -58,7 +59,7 @@ class Ranker:
             distances = np.array([own.min(axis=0) for own in np.split(distances, ends[:-1])])
         rescored = [self.representation.scorer(query, self.codes_only) for query in queries]
         if distances.dtype.kind == "i" and not any(rescored):
-            return -distances
+            return np.asarray(np.negative(distances, out=distances))
         scores = np.array(list(map(codes.scores, probes, distances, strict=True)))
         for row in np.flatnonzero([scorer is not None for scorer in rescored]).tolist():
             nearest = np.argsort(distances[row], kind="stable")[: self.shortlist]

@@ -15,6 +15,7 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.data.text_query import TextQuery, Thing
 from sketchseek.errors import InputError
+from sketchseek.runtime.threads import blas_limits
 from sketchseek.testing import samples
 from sketchseek.testing.exercise import Exercise, is_share, require
 from sketchseek.testing.retrieval import RelevanceExercise, RepresentationExercise
@@ -87,7 +88,8 @@ class _Hasher(Exercise):
         require((codes.dtype, codes.shape) == (np.uint8, shape), f"codes must be uint8 {shape}")
         alone = component.encode(points[2:3], "image")
         require(np.mean(alone == codes[2]) > 0.7, "a code must not depend on the rest of its batch")
-        probes = distance.probes(component, points.round(1), "layout")
+        with blas_limits.at_most(1):
+            probes = distance.probes(component, points.round(1), "layout")
         distances = distance.of(codes).distances(probes)[:, : len(codes)]
         alike = labels[:, None] == labels
         require(
