@@ -1,12 +1,17 @@
 """The speed of scene-open: indexing beside transformers, and text queries in a large index.
 
+Times are CPU times on one thread, with the sides taking turns.
+
 To limit the CPU to AVX2, set ONEDNN_MAX_CPU_ISA=AVX2, ATEN_CPU_CAPABILITY=avx2 and
 MKL_ENABLE_INSTRUCTIONS=AVX2.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from itertools import count
@@ -18,7 +23,7 @@ lazy import torch
 lazy import transformers
 
 import sketchseek
-from benchmarks.harness import coco_photos, copied, interleaved, main, race
+from benchmarks.harness import Call, Timing, coco_photos, compare, copied, equal_threads, main
 from benchmarks.index import grow
 from sketchseek.photo_index.columns import MappedColumns
 from sketchseek.photo_index.folder import IndexFolder
@@ -26,9 +31,22 @@ from sketchseek.photo_index.ledger import Ledger
 from sketchseek_plugins.networks import owlvit, siglip
 from sketchseek_plugins.networks.base import unit
 
-PHOTOS, BATCH, ENTRIES = 16, 8, 1_000_000
+PHOTOS, BATCH, ENTRIES = 8, 8, 1_000_000
 TEXTS = ("a dog", "a red car to the left of a tree", "a man in a wet suit riding a large wave")
 SKETCHSEEK = [sys.executable, "-m", "sketchseek"]
+
+
+def in_turns(calls: Mapping[str, Call], rounds: int) -> dict[str, Timing]:
+    """The least CPU time of each, with that of its child processes, after a round to warm up."""
+    timings: dict[str, list[Timing]] = {name: [] for name in calls}
+    with equal_threads(1):
+        for _ in range(rounds + 1):
+            for name, call in calls.items():
+                started = time.process_time() + sum(os.times()[2:4])
+                result = call()
+                seconds = time.process_time() + sum(os.times()[2:4]) - started
+                timings[name].append(Timing(seconds, result))
+    return {name: min(own[1:], key=lambda one: one.seconds) for name, own in timings.items()}
 
 
 def some_photos(scratch: Path) -> list[Path]:
@@ -50,7 +68,7 @@ def transformers_loop(paths: list[Path], dtype: torch.dtype):
 
     @torch.inference_mode()
     def run() -> tuple[np.ndarray, np.ndarray]:
-        torch.set_num_threads(2)
+        torch.set_num_threads(1)
         wholes, boxes = [], []
         for rows in sketchseek.batches(len(paths), BATCH):
             photos = [Image.fromarray(sketchseek.read_photo(path)) for path in paths[rows]]
@@ -76,12 +94,10 @@ def indexing() -> None:
         types = {"float32": torch.float32}
         if torch.backends.cpu.get_cpu_capability() != "AVX2":  # where bfloat16 is emulated
             types["bfloat16"] = torch.bfloat16
-        peers = {
-            "transformers": {name: transformers_loop(paths, one) for name, one in types.items()},
-            "scene-everyday": partial(index, "scene-everyday"),
-            "scene-quick": partial(index, "scene-quick"),
-        }
-        timings = race("One photo", partial(index, "scene-open"), peers, items=PHOTOS, rounds=2)
+        peers = {f"transformers, {n}": transformers_loop(paths, one) for n, one in types.items()}
+        models = ("scene-open", "scene-everyday", "scene-quick")
+        timings = in_turns({model: partial(index, model) for model in models} | peers, 2)
+        compare("One photo", timings.pop("scene-open"), timings, items=PHOTOS)
         wholes, boxes = timings["transformers, float32"].result
         photos = list(map(sketchseek.read_photo, paths))
         ours = np.array([siglip.SigLIP().encode_image(photo).vector for photo in photos])
@@ -107,9 +123,8 @@ print(f"Peak memory to index and search: {resource.getrusage(0).ru_maxrss / 1e6:
         subprocess.run([sys.executable, "-c", code, photos, Path(folder, "index")], check=True)
 
 
-def large_index(scratch: Path, model: str) -> Path:
-    """Generated entries, as in ``benchmarks.index``."""
-    sketchseek.index(scratch / "photos", index=(path := scratch / model), model=model)
+def enlarged(path: Path) -> Path:
+    """With generated entries, as in ``benchmarks.index``."""
     folder = IndexFolder.open(path)
     with closing(Ledger(folder.data)) as ledger:
         stored = MappedColumns(folder.columns, ledger.state()[0], ledger.checksums())
@@ -120,8 +135,10 @@ def large_index(scratch: Path, model: str) -> Path:
 def searching() -> None:
     with tempfile.TemporaryDirectory() as folder:
         some_photos(scratch := Path(folder))
-        paths = {model: large_index(scratch, model) for model in ("scene-open", "scene-outdoor")}
-        index = sketchseek.PhotoIndex(paths["scene-open"])
+        paths = {model: scratch / model for model in ("scene-open", "scene-outdoor")}
+        for model, path in paths.items():
+            sketchseek.index(scratch / "photos", index=path, model=model)
+        index = sketchseek.PhotoIndex(enlarged(paths["scene-open"]))
 
         def afresh(call, *arguments, **options) -> None:
             siglip.encode_text.cache_clear()
@@ -135,16 +152,18 @@ def searching() -> None:
         print(f"\nWarm queries in {len(index):,} entries")
         for text in TEXTS:
             reading = index.model.query(sketchseek.Request(form="text", text=text)).meaning.reading
-            whole, own = interleaved(
-                {"": partial(afresh, index.search, text), "own": partial(afresh, encoders, reading)}
-            ).values()
+            calls = {"search": partial(afresh, index.search, text)}
+            whole, own = in_turns(calls | {"": partial(afresh, encoders, reading)}, 5).values()
             ratio = whole.seconds / own.seconds
             print(f"  {text:44}{1000 * whole.seconds:7.0f} ms, {ratio:.2f}x its encoders' time")
-        ours, older = (
-            partial(subprocess.check_output, [*SKETCHSEEK, "search", TEXTS[1], "--index", path])
-            for path in paths.values()
+        command = [*SKETCHSEEK, "search", TEXTS[1], "--index"]
+        calls = {n: partial(subprocess.check_output, [*command, path]) for n, path in paths.items()}
+        timings = in_turns(calls, 2)
+        compare(
+            "A whole process; scene-outdoor has a small index",
+            timings.pop("scene-open"),
+            timings,
         )
-        race("A whole search process", ours, {"scene-outdoor": older})
 
 
 if __name__ == "__main__":

@@ -112,7 +112,7 @@ def read(text: str) -> Reading:
     whole = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
     plain = re.sub(r"[.!?]+(?: |$)", " , ", re.sub(r'["“”()]', "", _PREAMBLE.sub("", whole)))
     reading = _Reader(list(_tokens(_TOKEN.findall(plain)))).read(whole)
-    if sum(len(thing.phrases) for thing in reading.things) > MAX_PHRASES:
+    if sum(thing.name.count(" or ") + 1 for thing in reading.things) > MAX_PHRASES:
         return Reading(reading.text, excluded=reading.excluded)
     return reading
 
@@ -190,10 +190,10 @@ class _Reader:
             whole = " ".join(token.text for token in kept).replace(" ,", ",")
         return Reading(
             whole if self.things or not self.excluded else "",
-            tuple(self.things),
+            tuple(thing if self.is_sentence else thing.or_single() for thing in self.things),
             tuple(dict.fromkeys(self.links)),
             tuple(self.betweens),
-            tuple(self.excluded),
+            tuple(wanted.or_single() for wanted in self.excluded),
             self.is_sentence,
         )
 

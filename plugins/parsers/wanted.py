@@ -50,7 +50,14 @@ class Wanted:
 
     @property
     def name(self) -> str:
-        return " or ".join(re.sub(r"^an? ", "", phrase) for phrase in self.phrases)
+        implied = set(map(_one_of, self.phrases))
+        said = (phrase for phrase in self.phrases if phrase not in implied)
+        return " or ".join(re.sub(r"^an? ", "", phrase) for phrase in said)
+
+    def or_single(self) -> Wanted:
+        """To a detector "people" are a crowd, and "without people" means not even one."""
+        singles = filter(None, map(_one_of, self.phrases))
+        return attrs.evolve(self, phrases=tuple(dict.fromkeys([*self.phrases, *singles])))
 
     def __str__(self) -> str:
         count = f"{self.count}{'' if self.is_exact else ' or more'} × "
@@ -108,6 +115,13 @@ def with_article(phrase: str) -> str:
     if re.match(r"(an?|the|some) ", phrase):
         return phrase
     return f"{'an' if phrase[:1] in 'aeiou' else 'a'} {phrase}"
+
+
+def _one_of(phrase: str) -> str | None:
+    """For a phrase that may be a bare plural. "Christmas" is not one, so both forms are kept."""
+    words = phrase.split()
+    is_plural = words[0] not in ("a", "an") and singular(words) != words
+    return with_article(" ".join(singular(words))) if is_plural else None
 
 
 def singular(words: list[str]) -> list[str]:

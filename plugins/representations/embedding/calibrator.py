@@ -38,7 +38,7 @@ class Calibrator(Component):
         At most this many are learned from, one for each photo.
     """
 
-    match: Share = 0.33
+    match: Share = 0.37
     in_lists: Annotated[float, Range(0, 1)] = 0.15
     in_sentences: Annotated[float, Range(0, 1)] = 0.97
     captions: Count = 400

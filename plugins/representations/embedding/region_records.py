@@ -79,9 +79,9 @@ class RegionRecords(Component):
         return self.count * (12 + self.code_bytes)
 
     def fit(self, features: Features, nouns: Nouns) -> Self:
-        for derived in ("_into", "_back", "_centres"):
+        for derived in ("_into", "_back", "_centres", "_directions"):
             self.__dict__.pop(derived, None)
-        texts = (nouns.encoded * (SHARPNESS * _WEIGHT), nouns.detected)
+        texts = _weighted(nouns)
         joined = np.concatenate(_joined(features, features["vector"]))
         mean, cut = joined.mean(axis=0), [nouns.width_]
         roots = list(map(_root_of_covariance, texts))
@@ -135,10 +135,16 @@ class RegionRecords(Component):
         """Each component's values side by side."""
         return np.ascontiguousarray(self.centres_.T, np.float32)
 
+    def _noun_directions(self, nouns: Nouns) -> tuple[list[Array], list[Array]]:
+        """By each network: in its own space, and among the components. Every photo needs them."""
+        if "_directions" not in self.__dict__:
+            texts, backs = _weighted(nouns), np.vsplit(self._back, [nouns.width_])
+            self._directions = texts, [t @ back for t, back in zip(texts, backs, strict=True)]
+        return self._directions
+
     def pack(self, features: Features, wholes: Array, nouns: Nouns) -> Array:
         """``wholes`` are the photos' vectors as a search will see them."""
-        texts, cut = (nouns.encoded * (SHARPNESS * _WEIGHT), nouns.detected), [nouns.width_]
-        towards = [t @ back for t, back in zip(texts, np.vsplit(self._back, cut), strict=True)]
+        (texts, towards), cut = self._noun_directions(nouns), [nouns.width_]
         weights = np.tile(_KEEPING / np.sqrt(np.arange(1, _KEPT_NOUNS + 1, dtype=np.float32)), 2)
         joined = _joined(features, wholes) - self.mean_
 
@@ -185,6 +191,10 @@ class RegionRecords(Component):
         from_mean = texts @ self.mean_
         encoded += from_mean[0] + _FROM_PHOTO * in_photos[:, None]
         return encoded, detected + from_mean[1] + regions.numbers[..., 0]
+
+
+def _weighted(nouns: Nouns) -> list[Array]:
+    return [nouns.encoded * (SHARPNESS * _WEIGHT), nouns.detected]
 
 
 def _photos(features: Features) -> range:

@@ -214,8 +214,9 @@ class Embedding(Representation):
         notes *= bool(is_laid_out) and not self._has_regions
         meaning = self._meaning(reading)
         understood = str(reading)
-        if reading.is_sentence and understood not in reading.text:
-            understood = f"{reading.text} ({understood})"
+        if reading.is_sentence and reading.text:
+            is_whole = reading.text.endswith(understood)
+            understood = reading.text if is_whole else f"{reading.text} ({understood})"
         vectors = self.steps["summary"].of_query(meaning, self.steps["nouns"])
         return Query(view, vectors, meaning, understood, notes)
 

@@ -53,6 +53,10 @@ def test_the_encoder_gets_every_word_but_those_denied():
     assert read("a quiet street with no cars, at night").text == "a quiet street, at night"
 
 
+def test_a_bare_plural_is_also_looked_for_as_one():
+    assert read("boats without people").phrases == ["boats", "a boat", "people", "a person"]
+
+
 def test_sentences_are_told_from_lists():
     for text in (
         "a teddy bear left of two wine glasses",

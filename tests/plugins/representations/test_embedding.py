@@ -86,8 +86,9 @@ def matches(answer):
         ("a dog above a dog", {"two-dogs"}),
         ("a horse between two cats", {"between"}),
         ("a dog without a cat", {"dog-left", "dog-right", "two-dogs"}),
+        ("dogs without cats", {"dog-left", "dog-right", "two-dogs"}),
         ("a fox or a horse", {"fox", "between"}),
-        ("no dog or cat", {"fox", "nothing"}),
+        ("no dog or cat or fox", {"nothing"}),
     ],
 )
 def test_what_a_text_matches(index, text, expected):
@@ -98,6 +99,7 @@ def test_a_hit_says_what_matched_and_what_is_missing(index):
     answer = index.search("a dog left of a cat", names=False)
     hits = {stem(hit): hit for hit in answer.results}
     assert answer.understood == "dog; cat; dog left of cat"
+    assert index.search("a dog eating").understood == "a dog eating (dog)"
     dog, cat = hits["dog-cat"].matches
     assert (dog.object, cat.object) == ("dog", "cat")
     assert cat.box == pytest.approx((0.775, 0.775, 0.975, 0.975), abs=0.005)
