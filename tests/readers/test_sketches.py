@@ -272,3 +272,10 @@ def test_missing_and_empty_folders_are_named(tmp_path):
         Source(tmp_path / "nothing")
     with pytest.raises(InputError, match="holds no sketches"):
         read_sketches(tmp_path)
+
+
+def test_a_tiny_drawing_on_an_opaque_page_with_alpha_is_not_blank():
+    page = Image.new("RGBA", (900, 900), "white")
+    page.paste("black", (400, 400, 460, 402))
+    with_alpha, without = (Sketch.from_image(one) for one in (page, page.convert("RGB")))
+    np.testing.assert_array_equal(with_alpha.points, without.points)

@@ -94,7 +94,12 @@ def _opaque(image: Image.Image) -> Image.Image:
         return image
     alpha = image.getchannel("A")
     is_white_pen = _quantile(np.array(image.convert("L").histogram(alpha)), 0.001) > 240
-    return ImageOps.invert(alpha) if is_white_pen else on_white(image)
+    # On an opaque page, so much white is only the paper around a small drawing.
+    return (
+        ImageOps.invert(alpha)
+        if is_white_pen and alpha.getextrema() != (255, 255)
+        else on_white(image)
+    )
 
 
 def _grey(image: Image.Image) -> Image.Image:

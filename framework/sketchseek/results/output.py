@@ -33,7 +33,7 @@ def default_folder(experiment: str, config: str) -> OutputFolder:
 def write_results(results: Run, path: Path) -> None:
     tables, drawn = titled_tables(results), [_drawn(part.for_display()) for part in results.parts]
     pngs = [{title: formats["png"] for title, formats in own.items()} for own in drawn]
-    contents = (
+    contents: tuple[str | bytes, ...] = (
         results.provenance["config"],
         as_csv(results.rows()),
         as_csv(results.rows(by_fold=True)),
