@@ -3,8 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -24,9 +25,10 @@ import openvino.opset13 as ops
 __all__ = ["Network", "compiled", "ops", "ov"]
 
 _compiling = threading.Lock()
+# So many activations share a scale when they are rounded to 8 bits.
+_GROUP = 64
 _SETTINGS = {
     "INFERENCE_PRECISION_HINT": "f32",
-    "DYNAMIC_QUANTIZATION_GROUP_SIZE": "64",
     "ENABLE_CPU_PINNING": False,
     "ENABLE_HYPER_THREADING": True,
 }
@@ -35,10 +37,10 @@ _SETTINGS = {
 class Network:
     """A compiled graph. Each call runs on one thread, so results do not depend on how many."""
 
-    def __init__(self, blob: Any, streams: int) -> None:
+    def __init__(self, blob: Any, settings: dict[str, Any]) -> None:
         self._blob = np.frombuffer(blob, np.uint8)  # the model points into it
         self._model = ov.Core().import_model(
-            ov.Tensor(self._blob, shared_memory=True), "CPU", _settings(streams)
+            ov.Tensor(self._blob, shared_memory=True), "CPU", settings
         )
         self._idle: SimpleQueue[Any] = SimpleQueue()
 
@@ -68,19 +70,29 @@ def _compiled(
 ) -> Network:
     core = ov.Core()
 
-    def build() -> Any:
-        model = core.compile_model(graph(checkpoint, *arguments), "CPU", _settings(1))
-        return model.export_model().getbuffer()
-
     machine = [
         core.get_property("CPU", p) for p in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
     machine += [ov.get_version(), os.environ.get("ONEDNN_MAX_CPU_ISA"), _SETTINGS]
-    path = built_path(graph.__name__, checkpoint.key, arguments, machine)
     # Each stream takes time to set up, which a query should not wait for.
     streams = 1 if graph.__name__.endswith("text") else os.process_cpu_count() or 1
-    return Network(built(path, build), streams)
+
+    def path(group: int) -> Path:
+        return built_path(graph.__name__, checkpoint.key, arguments, machine, group)
+
+    def network(group: int) -> Network:
+        def build() -> Any:
+            model = core.compile_model(graph(checkpoint, *arguments), "CPU", _settings(1, group))
+            return model.export_model().getbuffer()
+
+        return Network(built(path(group), build), _settings(streams, group))
+
+    if not path(0).is_file():
+        with suppress(RuntimeError):  # rounding the activations needs VNNI, which AVX2 may lack
+            return network(_GROUP)
+    return network(0)
 
 
-def _settings(streams: int) -> dict[str, Any]:
-    return _SETTINGS | {"NUM_STREAMS": str(streams), "INFERENCE_NUM_THREADS": streams}
+def _settings(streams: int, group: int) -> dict[str, Any]:
+    threads = {"NUM_STREAMS": str(streams), "INFERENCE_NUM_THREADS": streams}
+    return _SETTINGS | threads | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(group)}

@@ -192,3 +192,7 @@ encoder.encode_texts(["a car"]), detector.encode_texts(["a car"])
 def test_networks_open_no_connection_and_need_no_torch(tiny_siglip, tiny_owlvit, tmp_path):
     run_recorded(USE_BOTH, tiny_siglip[0], tiny_owlvit[0], HOME=str(tmp_path))
     assert not list(tmp_path.iterdir())  # where its telemetry would keep an identifier
+
+
+def test_networks_run_with_avx2_alone(tiny_siglip, tiny_owlvit):
+    run_recorded(USE_BOTH, tiny_siglip[0], tiny_owlvit[0], ONEDNN_MAX_CPU_ISA="AVX2")
