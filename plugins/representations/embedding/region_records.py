@@ -52,7 +52,7 @@ class Regions:
 
     @property
     def nouns(self) -> Array:
-        return self.tags % 2**_NOUN_BITS
+        return np.asarray(self.tags % 2**_NOUN_BITS)
 
     def colour_levels(self, colour: int) -> Array:
         return np.asarray(self.tags >> (_NOUN_BITS + 2 * colour) & 3)
