@@ -20,6 +20,7 @@ from sketchseek import (
     Retriever,
     Sketch,
     Vocabulary,
+    naming,
     read_sketches,
 )
 from sketchseek.config.registry import Registry
@@ -100,7 +101,8 @@ def test_a_layout_file(folder, text):
     path.write_text(text, "utf-8")
     with may_refuse(InputError, path):
         regions = read_layout(File.at(path), [])
-        layout = Layout.from_regions(regions, Vocabulary(["car", "sky"], ["red"]))
+        with naming(path):
+            layout = Layout.from_regions(regions, Vocabulary(["car", "sky"], ["red"]))
         assert 0 <= layout.masks.min() <= layout.masks.max() <= 1.001
 
 

@@ -50,7 +50,7 @@ def run(settings=(), **options):
 
 def ran(results):
     """How many stages of each costly kind were computed."""
-    cheap = ("data", "survey", "truth", "metrics", "examples", "views", "vectors", "queries")
+    cheap = ("data", "survey", "truth", "metrics", "examples", "views", "queries")
     return Counter(s.kind for s in results.stages if not s.cached and s.kind not in cheap)
 
 
@@ -109,7 +109,7 @@ def test_editing_a_database_photo_does_not_train_again(tmp_path):
     assert ran(sketchseek.run("quickstart-scenes", settings=settings))["image"] == 1
     Image.fromarray(data.database[0].photo()[::-1]).save(tmp_path / "images" / "database-0.png")
     edited = sketchseek.run("quickstart-scenes", settings=settings)
-    assert ran(edited) == {"features": 1, "records": 1, "search": 1}
+    assert ran(edited) == {"features": 1, "vectors": 1, "records": 1, "search": 1}
 
 
 def test_editing_a_plugin_or_what_it_imports_recomputes_only_its_stages(install):
