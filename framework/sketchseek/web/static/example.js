@@ -29,7 +29,7 @@ export function exampleView(root, app) {
       const names = [...new Set(regions.map(regionName))];
       ui.seen.textContent = names.length
         ? `The model sees ${names.join(", ")}.`
-        : "The model sees no regions.";
+        : reply.regions && "The model sees no regions.";
       ui.edit.disabled = regions.length === 0;
     });
   }
