@@ -162,3 +162,15 @@ def test_settings_of_a_rule_may_stand_under_the_protocol_or_name_their_rule():
     ):
         experiment = {"dataset": blobs(), "pipelines": EXACT, "metrics": ["map"]}
         assert "3 nearest" in sketchseek.run(experiment, settings=settings).parts[0].notes[1]
+
+
+@pytest.mark.parametrize("order", [("photos", "truth"), ("truth", "photos")])
+def test_pipelines_with_and_without_photos_share_a_cache_in_either_order(order):
+    data = {"name": "generated-scenes", "train": 12, "database": 20, "queries": 4}
+    truth = {"extends": "truth-itq", "text": "text2semantic", "hasher": {"bits": 8}}
+    forest = {"name": "stf", "size": 48, "texton_trees": 1, "trees": 4, "points": 1000}
+    pipelines = {"truth": truth, "photos": truth | {"image": forest}}
+    for name in order:
+        results = run(data, {name: pipelines[name]}, sweep={"protocol.query": ["layout", "text"]})
+        assert [row["protocol.query"] for row in results.rows()] == ["layout", "text"]
+    assert [stage.cached for stage in results.stages if stage.kind == "layout"] == [True]

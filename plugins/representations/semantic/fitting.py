@@ -119,10 +119,7 @@ class SemanticSteps(Representation, ABC):
     def fit_layout(self, training: ItemSet, examples: Examples) -> Packed:
         self.steps["layout"].fit(examples)
         self._learn_names(training, examples)
-        layouts = list(map(self.converted, examples.sample().layouts))
-        if "image" not in self.steps:
-            self.vocabulary_ = layouts[0].vocabulary
-        return Layout.pack(layouts)
+        return Layout.pack(list(map(self.converted, examples.sample().layouts)))
 
     def fit_text(self, training: ItemSet, examples: Examples) -> Array:
         converter, pairing = self.steps["text"].fit(examples), self.steps["pairing"]
@@ -161,7 +158,12 @@ class SemanticSteps(Representation, ABC):
         self.steps["search"].decoder = CodeDecoder.fit(np.concatenate(codes), masks, is_held)
 
     def _learn_names(self, training: ItemSet, examples: Examples) -> None:
-        self.coded_, self.classes_ = examples.vocabulary, list(label_maps(training)[0].classes)
+        self._set_names(examples.vocabulary, list(label_maps(training)[0].classes))
+
+    def _set_names(self, coded: Vocabulary, classes: list[str]) -> None:
+        self.coded_, self.classes_ = coded, classes
+        if "image" not in self.steps:
+            self.vocabulary_ = coded
 
     def converted(self, layout: Layout) -> Layout:
         found: Layout = self.steps["layout"].convert(layout)[0]
@@ -181,8 +183,8 @@ class SemanticSteps(Representation, ABC):
         return vectors
 
     def get_state(self) -> dict[str, Any]:
-        """Between phases, only some of it is known."""
-        known = vars(self)
+        """Only the image phase stores ``vocabulary_``, as pipelines without one share the rest."""
+        known = vars(self).keys() - ({"vocabulary_"} if "image" not in self.steps else set())
         state: dict[str, Any] = {"all": self.vocabulary_.plain()} if "vocabulary_" in known else {}
         if "coded_" in known:
             state |= {"coded": self.coded_.plain(), "classes": self.classes_}
@@ -190,6 +192,6 @@ class SemanticSteps(Representation, ABC):
 
     def set_state(self, state: Mapping[str, Any]) -> None:
         if "coded" in state:
-            self.coded_, self.classes_ = Vocabulary(**state["coded"]), state["classes"]
+            self._set_names(Vocabulary(**state["coded"]), state["classes"])
         if "all" in state:
             self.vocabulary_ = Vocabulary(**state["all"])
