@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self, get_args
 
 import attrs
+import numpy as np
 
 from sketchseek.config.specs import ComponentSpec, PipelineSpec
 from sketchseek.data.arrays import Array
@@ -12,6 +13,15 @@ from sketchseek.data.rankings import Rankings
 from sketchseek.errors import InputError
 from sketchseek.stages.stage import Stage
 from sketchseek.store.model import Model
+
+# Items are encoded in runs of about this many, so that an edit or an interruption costs one.
+_RUN_LENGTH = 1000
+
+
+def cut_into_runs(positions: Array, digests: Array) -> list[Array]:
+    """Cut by content, so that adding an item does not shift all the later runs."""
+    runs = np.split(positions, np.flatnonzero(digests[positions[1:]] % _RUN_LENGTH == 0) + 1)
+    return [piece for run in runs for piece in np.array_split(run, len(run) // 3000 + 1)]
 
 
 @attrs.frozen(eq=False)

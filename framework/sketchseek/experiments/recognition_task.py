@@ -15,7 +15,7 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.errors import naming
 from sketchseek.experiments import sketch_pictures
-from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task, Trial
+from sketchseek.experiments.cells import Cell, Data, Judged, Split, Task, Trial, cut_into_runs
 from sketchseek.experiments.cross_validation import CrossValidation
 from sketchseek.recognition.examples import Labelled, entries, form_of, labelled
 from sketchseek.recognition.recognizer import Recognizer
@@ -24,8 +24,6 @@ from sketchseek.runtime.threads import batches, parallel_map
 from sketchseek.stages.fingerprints import item_digest
 from sketchseek.stages.stage import Stage
 
-# Pictures are encoded in runs of about this many, so that an edit or an interruption costs one.
-_RUN_LENGTH = 1000
 _PICTURES = {"confusions": sketch_pictures.confusions, "failures": sketch_pictures.failures}
 
 
@@ -112,9 +110,7 @@ class RecognitionTask(Task):
             label = spec.name
             if 2 * len(used) >= len(digests):  # then all folds, and tuning, share the vectors
                 used = np.arange(len(digests))
-        # Cut by content, so that adding a sketch does not shift all the later runs.
-        runs = np.split(used, np.flatnonzero(digests[used[1:]] % _RUN_LENGTH == 0) + 1)
-        runs = [piece for run in runs for piece in np.array_split(run, len(run) // 3000 + 1)]
+        runs = cut_into_runs(used, digests)
         encode = partial(_encode, spec, label)
         stages = [
             Stage.of("vectors", label, encode, [_subset(data, r), *fitted], steps) for r in runs

@@ -13,13 +13,10 @@ from sketchseek.data.arrays import Array
 from sketchseek.data.items import ItemSet
 from sketchseek.errors import InputError
 from sketchseek.experiments import retrieval_stages as stages
-from sketchseek.experiments.cells import Cell, Data, Split
+from sketchseek.experiments.cells import Cell, Data, Split, cut_into_runs
 from sketchseek.experiments.retrieval_protocol import RetrievalProtocol
 from sketchseek.retrieval.retriever import HASHER, VIEWS, Retriever
 from sketchseek.stages.stage import Stage
-
-# Items are encoded in runs of about this many, so that an edit or an interruption costs one.
-_RUN_LENGTH = 1000
 
 
 class RetrievalGraph:
@@ -120,9 +117,7 @@ class RetrievalGraph:
             tested = np.concatenate(list(self.roles.values()))
             if not fitted.inputs and 2 * np.isin(everything, tested).sum() >= len(everything):
                 encoded = everything  # then all splits and seeds share the features
-            # Cut by content, so that adding an item does not shift all the later runs.
-            runs = np.split(encoded, np.flatnonzero(digests[encoded[1:]] % _RUN_LENGTH == 0) + 1)
-            runs = [piece for run in runs for piece in np.array_split(run, len(run) // 3000 + 1)]
+            runs = cut_into_runs(encoded, digests)
             runs = [run for run in runs if np.isin(run, positions).any()]
         rows = np.empty(len(digests), np.int64)
         rows[np.concatenate(runs)] = np.arange(sum(map(len, runs)))

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import attrs
-import numpy as np
-lazy from PIL import Image
 
 from sketchseek.data.layout import Layout
 from sketchseek.data.queries import Query, Request
@@ -17,7 +15,7 @@ from sketchseek.errors import InputError, naming
 from sketchseek.readers.layouts import read_layout, read_regions
 from sketchseek.readers.source import File, expanded
 from sketchseek.retrieval.retriever import Retriever
-lazy from sketchseek.readers.photos import photo_pixels, read_photo
+lazy from sketchseek.readers.photos import photo_in_memory, read_photo
 lazy from sketchseek.readers.sketches import read_sketches
 
 FORMS = ("text", "image", "layout", "sketch")
@@ -92,8 +90,4 @@ def prepare(
 
 
 def _pixels(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim in (2, 3):
-        value = Image.fromarray(value)
-    if not isinstance(value, Image.Image):
-        raise InputError("an image query must be a file, a Pillow image or a uint8 array")
-    return photo_pixels(value)
+    return photo_in_memory(value, "an image query must be a file, a Pillow image or a uint8 array")

@@ -116,3 +116,12 @@ def read_label_map(file: FileLike, classes: Sequence[str]) -> Array:
                 f"{file.path}: has the value {value}, and the classes end at {len(classes) - 1}"
             )
     return labels
+
+
+def photo_in_memory(value: object, refusal: str) -> Array:
+    """The pixels of a Pillow image or a uint8 array. Anything else is refused in those words."""
+    if isinstance(value, np.ndarray) and value.dtype == np.uint8 and value.ndim in (2, 3):
+        value = Image.fromarray(value)
+    if not isinstance(value, Image.Image):
+        raise InputError(refusal)
+    return photo_pixels(value)

@@ -7,13 +7,12 @@ from itertools import batched, chain
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch import Sketch
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import IMAGE_SUFFIXES
-from sketchseek.readers.photos import photo_pixels, read_photo
+from sketchseek.readers.photos import photo_in_memory, read_photo
 from sketchseek.readers.sketches import read_sketches, sketch_files, stream_sketches
 from sketchseek.readers.source import File, Source
 from sketchseek.recognition.examples import PLURALS, Form
@@ -70,11 +69,7 @@ def _in_memory(item: Any, form: Form) -> Sequence[Read]:
 
 
 def _photo(item: Any) -> Array:
-    if isinstance(item, np.ndarray) and item.dtype == np.uint8 and item.ndim in (2, 3):
-        item = Image.fromarray(item)
-    if not isinstance(item, Image.Image):
-        raise InputError("a photo must be a path, a Pillow image or a uint8 array")
-    return photo_pixels(item)
+    return photo_in_memory(item, "a photo must be a path, a Pillow image or a uint8 array")
 
 
 def _rows(read: Callable[[], Any]) -> Array:
