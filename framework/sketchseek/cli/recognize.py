@@ -54,7 +54,9 @@ def recognize(inputs: tuple[str, ...], model: Path | None, top: int, as_json: bo
 def _print(answer: Recognition, as_json: bool) -> None:
     if as_json:
         predictions = [{"label": p.label, "score": p.score} for p in answer.predictions]
-        shared.print_json({"path": answer.path, "predictions": predictions})
+        verdict = {"sure": answer.sure, "doubt": answer.doubt}
+        shared.print_json({"path": answer.path, "predictions": predictions, **verdict})
     else:
         ranked = ", ".join(f"{p.label} ({p.score:.2f})" for p in answer.predictions)
-        click.echo(shared.printable(f"{answer.path}: {ranked}"))
+        said = ranked if answer.sure else f"{answer.doubt}; the nearest are {ranked}"
+        click.echo(shared.printable(f"{answer.path}: {said}"))

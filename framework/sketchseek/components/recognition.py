@@ -55,6 +55,18 @@ class Featurizer(Transform):
         """
 
 
+class StrokeFeaturizer(Transform):
+    """A featurizer that reads how the pen moved. A sketch that is only a picture is refused."""
+
+    @abstractmethod
+    def transform(self, X: Sequence[Sequence[Array]]) -> Array:
+        """Give ``(n, d)`` vectors, or ``(n, rows, columns, d)`` local descriptors for a quantizer.
+
+        A sketch arrives as its strokes in drawing order. Each is ``(points, 2)``: x and y within
+        -0.5..0.5, with y down. A stroke may be a single point.
+        """
+
+
 @component
 class Quantizer(Transform):
     """Pools the local descriptors of each picture into one vector.

@@ -23,7 +23,8 @@ _EXTENT = 2**15
 class Sketch:
     """A drawing with its position, size and line width taken out.
 
-    Build one with :meth:`from_strokes`, :meth:`from_image` or ``read_sketches``.
+    Build one with :meth:`from_strokes`, :meth:`from_offsets`, :meth:`from_image` or
+    ``read_sketches``.
 
     Attributes
     ----------
@@ -60,6 +61,21 @@ class Sketch:
         joined = np.ones(len(points), np.bool_)
         joined[np.cumsum([0, *map(len, lines[:-1])])] = False
         return cls(_centred(points), joined, name)
+
+    @classmethod
+    def from_offsets(cls, offsets: ArrayLike, name: str = "") -> Self:
+        """Read sketch-rnn's rows of ``(dx, dy, lifted)``, where 1 ends a stroke at that point."""
+        rows = np.asarray(offsets)
+        if rows.shape[1:] != (3,) or rows.dtype.kind not in "iuf":
+            raise InputError(
+                f"offsets must be numbers of the shape (points, 3), not {rows.dtype} {rows.shape}"
+            )
+        if not np.isin(rows[:, 2], (0, 1)).all():
+            raise InputError("in rows of (dx, dy, lifted), the third value must be 0 or 1")
+        # Rows of zeros pad a drawing to the length of its batch.
+        rows = np.trim_zeros(rows, "b", axis=0)
+        points = np.cumsum(rows[:, :2], axis=0, dtype=np.float64)
+        return cls.from_strokes(np.split(points, np.flatnonzero(rows[:, 2]) + 1), name)
 
     @classmethod
     def from_image(cls, image: Image.Image | Array, name: str = "") -> Self:

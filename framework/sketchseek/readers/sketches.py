@@ -66,7 +66,8 @@ def stream_sketches(files: Iterable[File]) -> Iterator[Sketch | InputError]:
 def read_sketches(*inputs: SketchLike) -> list[Sketch]:
     """Read files, folders and zips, and take in-memory drawings.
 
-    A Pillow image or an array of pixels is a bitmap, and a list is a list of strokes.
+    A Pillow image or an array of pixels is a bitmap, and a list is a list of strokes. An array
+    of the shape ``(n, 3)`` is sketch-rnn's offsets, and an array of objects holds many drawings.
     """
     return [sketch for item in inputs for sketch in _read(item)]
 
@@ -79,6 +80,10 @@ def _read(item: SketchLike) -> Iterator[Sketch]:
             if isinstance(found, InputError):
                 raise found
             yield found
+    elif isinstance(item, np.ndarray) and item.shape[1:] == (3,) and item.dtype != object:
+        yield Sketch.from_offsets(item)
+    elif isinstance(item, np.ndarray) and item.dtype == object and item.ndim == 1:
+        yield from read_sketches(*item)
     elif isinstance(item, Image.Image) or (
         isinstance(item, np.ndarray) and item.shape[-1:] != (2,)
     ):

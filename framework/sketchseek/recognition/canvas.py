@@ -1,6 +1,6 @@
 """Draw sketches at one size and line width."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import attrs
@@ -11,6 +11,7 @@ from sketchseek.components.parameters import Range, Share
 from sketchseek.components.recognition import Transform
 from sketchseek.data.arrays import Array
 from sketchseek.data.sketch import Sketch
+from sketchseek.errors import InputError
 
 
 @component
@@ -39,10 +40,24 @@ class Canvas(Transform):
 
     def transform(self, X: Sequence[Sketch]) -> Array:
         """Float32 ink of the shape ``(n, size, size)``."""
-        sketches = map(self._stretched, X) if self.stretch else X
+        sketches = map(self._stretched, X)
         return np.stack([one.render(self.size, self.extent, self.line_width) for one in sketches])
 
+    def strokes(self, X: Sequence[Sketch]) -> list[list[Array]]:
+        """Each sketch's strokes, stretched as they would be drawn."""
+        found = []
+        for sketch in X:
+            if (strokes := self._stretched(sketch).strokes) is None:
+                raise InputError(
+                    f"{sketch.name or 'the sketch'}: is a picture, which does not say how the pen "
+                    "moved, and this featurizer reads strokes. Quick Draw's ndjson files have them."
+                )
+            found.append(strokes)
+        return found
+
     def _stretched(self, sketch: Sketch) -> Sketch:
+        if not self.stretch:
+            return sketch
         sides = np.array([np.abs(axis).max() for axis in sketch.points.T], np.float32) + 1
         # The floor keeps the wobble of a straight line from being blown up.
         factors = (sides.max() / np.maximum(sides, sides.max() / 16)) ** self.stretch
@@ -53,7 +68,7 @@ class Canvas(Transform):
 class Drawn(Sequence[Array]):
     """Sketches as pictures that are drawn on demand, since all at once would take gigabytes."""
 
-    canvas: Canvas
+    draw: Callable[[Sequence[Sketch]], Any]
     sketches: Sequence[Sketch]
 
     def __len__(self) -> int:
@@ -61,5 +76,5 @@ class Drawn(Sequence[Array]):
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
-            return self.canvas.transform(self.sketches[index])
-        return self.canvas.transform([self.sketches[index]])[0]
+            return self.draw(self.sketches[index])
+        return self.draw([self.sketches[index]])[0]

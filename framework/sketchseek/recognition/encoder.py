@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 import numpy as np
 
-from sketchseek.components.recognition import Quantizer, Transform
+from sketchseek.components.recognition import Quantizer, StrokeFeaturizer, Transform
 from sketchseek.data.arrays import Array
 from sketchseek.errors import ConfigError, PluginError
 from sketchseek.runtime.scratch import room_for
@@ -31,6 +31,10 @@ class Encoder:
         is_fixed = isinstance(self.featurizer, Transform) and not self.featurizer.learns
         return self.quantizer is not None or not is_fixed
 
+    @property
+    def reads_strokes(self) -> bool:
+        return isinstance(self.featurizer, StrokeFeaturizer)
+
     def fit(self, pictures: Sequence[Array], labels: Array | None = None) -> None:
         self.featurizer.fit(pictures, labels)
         if self.quantizer is not None:
@@ -48,8 +52,7 @@ class Encoder:
             some = pictures[batch]
             if not mirror:
                 return self._encode_batch(some)
-            both = np.concatenate([some, np.flip(some, axis=2)])
-            halves = self._encode_batch(both)  # type: ignore[arg-type]
+            halves = self._encode_batch(self._with_mirror_images(some))
             return np.asarray((halves[: len(some)] + halves[len(some) :]) / 2)
 
         first = encode(slice(1))
@@ -63,6 +66,11 @@ class Encoder:
         parallel_map(fill, batches(len(pictures), _BATCH // (1 + mirror)), label=label)
         return vectors
 
+    def _with_mirror_images(self, some: Sequence[Any]) -> Any:
+        if self.reads_strokes:
+            return [*some, *([stroke * (-1, 1) for stroke in strokes] for strokes in some)]
+        return np.concatenate([some, np.flip(some, axis=2)])
+
     def _encode_batch(self, pictures: Sequence[Array]) -> Array:
         last = self.featurizer if self.quantizer is None else self.quantizer
         vectors = self._describe(pictures)
@@ -73,6 +81,8 @@ class Encoder:
         return vectors
 
     def _describe(self, pictures: Sequence[Array]) -> Array:
+        if self.reads_strokes and isinstance(pictures[0], np.ndarray):
+            raise ConfigError(f"{self.featurizer!r} reads strokes, and photos have none")
         features = np.asarray(self.featurizer.transform(pictures))
         if features.ndim > 2 and self.quantizer is None:
             raise ConfigError(f"{self.featurizer!r} gives local descriptors, so add a `quantizer`")

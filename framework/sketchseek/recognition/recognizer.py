@@ -8,11 +8,13 @@ from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 import attrs
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from sketchseek.config.nodes import Node
 from sketchseek.config.specs import PipelineSpec, Slot
 from sketchseek.data.arrays import Array
 from sketchseek.data.items import ItemSet
+from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
 from sketchseek.errors import ConfigError, InputError, ModelError, PluginError
 from sketchseek.readers.sketches import SketchLike
@@ -20,7 +22,7 @@ from sketchseek.readers.source import Source
 from sketchseek.recognition.canvas import Canvas, Drawn
 from sketchseek.recognition.encoder import Encoder
 from sketchseek.recognition.examples import PLURALS, Form, Labelled, entries, form_of, training_part
-from sketchseek.recognition.inputs import read_inputs
+from sketchseek.recognition.inputs import Read, read_inputs
 from sketchseek.runtime.progress import progress
 from sketchseek.store.model import Model
 
@@ -43,10 +45,21 @@ class Prediction:
 
 @attrs.frozen
 class Recognition:
-    """The most likely categories of one item, best first."""
+    """The most likely categories of one item, best first.
+
+    Attributes
+    ----------
+    doubt : str or None
+        Why they are not to be trusted: "this does not look like a sketch", or "not sure".
+    """
 
     path: str
     predictions: list[Prediction]
+    doubt: str | None = None
+
+    @property
+    def sure(self) -> bool:
+        return self.doubt is None
 
     @property
     def label(self) -> str:
@@ -122,7 +135,15 @@ class Recognizer(Model):
         return self.encoder.encode(self._pictures(sketches), label, mirror)
 
     def _pictures(self, items: Sequence[Any]) -> Sequence[Array]:
-        return Drawn(self.steps["canvas"], items) if self.form == "sketch" else items
+        if self.form != "sketch":
+            return items
+        canvas = self.steps["canvas"]
+        return Drawn(canvas.strokes if self.encoder.reads_strokes else canvas.transform, items)
+
+    def picture(self, sketch: Sketch) -> Image.Image:
+        """What the recogniser sees of a sketch: its canvas, in black on white."""
+        [ink] = self.steps["canvas"].transform([sketch])
+        return Image.fromarray(np.rint(255 * (1 - ink)).astype(np.uint8))
 
     def teach(self, data: SketchSet | ItemSet) -> Self:
         """Add categories, or more examples of known ones, from a few of each."""
@@ -193,11 +214,21 @@ class Recognizer(Model):
         """As ``recognize``, but answering as it reads. An error ends only its own file."""
         if top < 1:
             raise ConfigError(f"top must be at least 1, not {top}")
-        for some in batched(read_inputs(inputs, self.form), _AT_ONCE[self.form], strict=False):
+        reads = map(self._usable, read_inputs(inputs, self.form))
+        for some in batched(reads, _AT_ONCE[self.form], strict=False):
             read = [one for one in some if not isinstance(one, InputError)]
             names, items = [name for name, _ in read], [item for _, item in read]
             answers = iter(self._answers(names, items, top) if read else ())
             yield from (one if isinstance(one, InputError) else next(answers) for one in some)
+
+    def _usable(self, read: Read) -> Read:
+        """A picture among strokes must not end its whole batch."""
+        if self.form == "sketch" and self.encoder.reads_strokes and isinstance(read, tuple):
+            try:
+                self.steps["canvas"].strokes([read[1]])
+            except InputError as error:
+                return error
+        return read
 
     def _answers(self, names: Sequence[str], items: Sequence[Any], top: int) -> list[Recognition]:
         try:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchseek.components.hashing import distance_of
 from sketchseek.components.layouts import MAX_RECORD_BYTES
+from sketchseek.components.recognition import StrokeFeaturizer
 from sketchseek.data.arrays import Array
 from sketchseek.data.items import ItemSet, as_flags
 from sketchseek.data.layout import Layout
@@ -24,14 +25,14 @@ from sketchseek.testing.retrieval import RelevanceExercise, RepresentationExerci
 class _Transform(Exercise):
     dimensions: tuple[int, ...] = (2,)
 
-    def data(self) -> tuple[Array, Array | None]:
+    def data(self, component: Any) -> tuple[Any, Array | None]:
         return samples.vectors()
 
     def fit(self, component: Any) -> Any:
-        return component.fit(*self.data())
+        return component.fit(*self.data(component))
 
     def use(self, component: Any) -> Any:
-        inputs = self.data()[0]
+        inputs = self.data(component)[0]
         out = np.asarray(component.transform(inputs))
         require(len(out) == len(inputs), "`transform` must give one output for each input")
         require(out.ndim in self.dimensions, f"its output must have {self.dimensions} dimensions")
@@ -50,12 +51,12 @@ class _Transform(Exercise):
 class _Featurizer(_Transform):
     dimensions = (2, 4)
 
-    def data(self) -> tuple[Array, Array | None]:
-        return samples.pictures()
+    def data(self, component: Any) -> tuple[Any, Array | None]:
+        return samples.strokes() if isinstance(component, StrokeFeaturizer) else samples.pictures()
 
 
 class _Quantizer(_Transform):
-    def data(self) -> tuple[Array, Array | None]:
+    def data(self, component: Any) -> tuple[Any, Array | None]:
         return samples.descriptors(), None
 
 

@@ -32,6 +32,16 @@ def pictures() -> tuple[Array, Array]:
 
 
 @cache
+def strokes() -> tuple[list[list[Array]], Array]:
+    """With what real drawings have: dots, a pen at rest, and any number of strokes."""
+    rng = np.random.default_rng(0)
+    drawn = [[rng.random((n, 2)) for n in (9, 1, 2, 30)[: 1 + one % 4]] for one in range(6)]
+    drawn += [[np.zeros((1, 2))], [np.array([(0, 0), (0, 0), (1, 0)])]]
+    placed = Canvas().strokes([Sketch.from_strokes(one) for one in drawn])
+    return [list(map(read_only, one)) for one in placed], np.arange(8) % 2
+
+
+@cache
 def descriptors() -> Array:
     return read_only(np.random.default_rng(0).random((12, 12, 12, 16), np.float32))
 
