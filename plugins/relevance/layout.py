@@ -19,6 +19,7 @@ from sketchseek import (
     Range,
     Relevance,
     RetrievalTest,
+    Share,
     TextQuery,
     Truth,
     Vocabulary,
@@ -29,10 +30,12 @@ from sketchseek import (
 )
 
 from ..layouts.labels import commonest_objects, label_maps
+from ..layouts.regions import PRESENT_AREA, find_regions
+from ..layouts.relations import GAP
 from ..parsers.colours import COLOURS
 from ..parsers.grammar import parse
 from .judged import GivenJudgements
-from .texts import derive_texts
+from .texts import derive_texts, is_true
 
 
 @attrs.frozen(eq=False)
@@ -61,6 +64,10 @@ class LayoutDistance(Relevance):
     texts
         Which text queries to use. "relation-ignored" searches for only the objects of the relation
         queries, and is still judged by the relation.
+    area, gap : float or None
+        With either, text queries are judged anew from the label maps: a region counts from this
+        share of the photo, and "left of" or "above" from this distance between centroids. The
+        usual 0.005 and 0.1 are also the reranker's, so other values show what it gains from that.
     """
 
     distance: Literal["l2", "spm"] = "l2"
@@ -68,6 +75,8 @@ class LayoutDistance(Relevance):
     objects: Count | None = None
     grid: Annotated[int, Range(1, 50)] = 25
     texts: Literal["two", "three", "no-relation", "relation", "relation-ignored", "all"] = "all"
+    area: Share | None = None
+    gap: Share | None = None
 
     @classmethod
     def claim(cls, evidence: Collection[str]) -> int:
@@ -75,6 +84,11 @@ class LayoutDistance(Relevance):
 
     @property
     def rule(self) -> str:
+        if self.texts_ is not None and self._thresholds is not None:
+            return (
+                "the text is true of its regions that cover {:g} of the photo or more, with "
+                "related centroids at least {:g} apart".format(*self._thresholds)
+            )
         if self.texts_ is not None:
             return self.texts_.rule
         measure = {"l2": "L2", "spm": "spatial pyramid match"}[self.distance]
@@ -84,8 +98,17 @@ class LayoutDistance(Relevance):
             f"{self.neighbours}"
         )
 
+    @property
+    def _thresholds(self) -> tuple[float, float] | None:
+        if self.area is None and self.gap is None:
+            return None
+        return (
+            PRESENT_AREA if self.area is None else self.area,
+            GAP if self.gap is None else self.gap,
+        )
+
     def query_settings(self, view: str) -> Any:
-        return [self.objects, self.grid, self.texts] if view == "text" else None
+        return [self.objects, self.grid, self.texts, self._thresholds] if view == "text" else None
 
     def choose_queries(self, test: RetrievalTest) -> ItemSet:
         queries, names = test.queries, self._vocabulary(test)
@@ -94,6 +117,9 @@ class LayoutDistance(Relevance):
             cases = derive_texts(test.database.identifiers().tolist(), layouts, test.seed)
             texts, answers = [c.text for c in cases], [Judgement(c.relevant) for c in cases]
             queries = ItemSet({"text": texts}, names=texts, judgements=answers)
+        if self._thresholds is not None:
+            answers = self._judge_texts(queries.read("text"), test, *self._thresholds)
+            queries = attrs.evolve(queries, judgements=answers)
         if self.texts == "all":
             return queries
         parsed = [_parse(text, test) for text in queries.read("text")]
@@ -101,6 +127,24 @@ class LayoutDistance(Relevance):
             plain = [" and ".join(map(str, query.things)) for query in parsed]
             queries = attrs.evolve(queries, views={"text": plain})
         return queries.subset([self._selects(query) for query in parsed])
+
+    def _judge_texts(
+        self, texts: Sequence[str], test: RetrievalTest, area: float, gap: float
+    ) -> list[Judgement]:
+        names, photos = self._vocabulary(test), test.database.identifiers()
+        truths = self._truths(test.database, names)
+        found = [find_regions(truth.layout, min_area=area) for truth in truths]
+
+        def judged(text: str) -> Judgement:
+            query = _parse(text, test)
+            words = {word for thing in query.things for word in (thing.object, *thing.attributes)}
+            if unknown := sorted(words.difference(names.objects, names.attributes)):
+                raise InputError(
+                    f"the query {text!r}: the judged label maps have no {unknown[0]!r}"
+                )
+            return Judgement(photos[[is_true(query, one, names, gap) for one in found]].tolist())
+
+        return list(map(judged, texts))
 
     def _selects(self, query: TextQuery) -> bool:
         is_related, things = bool(query.relations or query.betweens), len(query.things)

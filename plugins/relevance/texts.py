@@ -5,9 +5,9 @@ from itertools import combinations, permutations
 
 import numpy as np
 
-from sketchseek import Layout, Spatial, TextCase
+from sketchseek import Layout, Relation, Spatial, TextCase, TextQuery, Thing, Vocabulary
 
-from ..layouts.regions import find_regions
+from ..layouts.regions import Regions, find_regions
 from ..layouts.relations import GAP, relation_margin
 
 _TEXTS_OF_EACH_TYPE = 31
@@ -41,3 +41,32 @@ def derive_texts(names: Sequence[str], layouts: Sequence[Layout], seed: int) -> 
         chosen = rng.permutation(len(usable))[:_TEXTS_OF_EACH_TYPE]
         cases += [TextCase(usable[index], frozenset(found[usable[index]])) for index in chosen]
     return cases
+
+
+def is_true(query: TextQuery, regions: Regions, names: Vocabulary, gap: float) -> bool:
+    """Whether each thing can have a region of its own, so that all the relations hold."""
+
+    def candidates(thing: Thing) -> list[int]:
+        columns = [names.attributes.index(attribute) for attribute in thing.attributes]
+        is_one = regions.objects == names.objects.index(thing.object)
+        return np.flatnonzero(is_one & (regions.attributes[:, columns] > 0.5).all(axis=1)).tolist()
+
+    options = list(map(candidates, query.things))
+    if not all(options):
+        return False
+    places, readings = regions.places, query.readings()
+
+    def holds(relation: Relation, chosen: list[int]) -> bool:
+        if max(relation.first, relation.second) >= len(chosen):
+            return True
+        first, second = places[chosen[relation.first]], places[chosen[relation.second]]
+        return bool(relation_margin(int(relation.kind), first, second, gap) >= 0)
+
+    def can_finish(chosen: list[int]) -> bool:
+        if not any(all(holds(relation, chosen) for relation in one) for one in readings):
+            return False
+        return len(chosen) == len(options) or any(
+            can_finish([*chosen, region]) for region in options[len(chosen)] if region not in chosen
+        )
+
+    return can_finish([])
