@@ -67,6 +67,8 @@ _LEADING = re.compile(
     r"(?: (?:at|by|to|from|for|into|inside|outside|behind|through|across|along|around|down|up"
     r"|against|past|towards?|off|out|as|while|that|has|have|holds|sits|stands|in front of))+$"
 )
+# "In the snow" asks for snow.
+_SETTING = re.compile(r"^(?:in|inside) (?:the (?=.))?")
 _VERB = re.compile(r" \w{2,}(?:ing|ed)$")
 _NOT_VERBS = ("building", "painting", "ceiling", "railing", "swing", "crossing", "shed", "sled")
 _PARTICIPLE = re.compile(
@@ -107,11 +109,14 @@ class _Token:
     text: str
 
 
-def read(text: str) -> Reading:
-    """How a text is understood. One with no structure gives a single phrase, or none."""
+def read(text: str, subject: str | None = None) -> Reading:
+    """How a text is understood. One with no structure gives a single phrase, or none.
+
+    A text that starts with a place or a relation is about ``subject``, if there is one.
+    """
     whole = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
     plain = re.sub(r"[.!?]+(?: |$)", " , ", re.sub(r'["“”()]', "", _PREAMBLE.sub("", whole)))
-    reading = _Reader(list(_tokens(_TOKEN.findall(plain)))).read(whole)
+    reading = _Reader(list(_tokens(_TOKEN.findall(plain)))).read(whole, subject)
     if sum(thing.name.count(" or ") + 1 for thing in reading.things) > MAX_PHRASES:
         return Reading(reading.text, excluded=reading.excluded)
     return reading
@@ -153,9 +158,13 @@ class _Reader:
         self.denied: set[int] = set()
         self.is_sentence = False
 
-    def read(self, whole: str) -> Reading:
+    def read(self, whole: str, implied: str | None) -> Reading:
         subject = latest = None
-        joined = ""
+        joined, first = "", self._peek() or ""
+        # "On the beach" says where the photo is, more than what lies on what.
+        if implied and first != "on" and (first in (*_RELATIONS, "between") or first[:1] == "@"):
+            self.things.append(Wanted((implied,)))
+            subject = latest = 0
         while self.position < len(self.tokens):
             meaning = self._peek()
             # These say too little about where things lie in a photo to decide by.
@@ -188,6 +197,8 @@ class _Reader:
             while kept and kept[-1].meaning in ("and", "with", "is"):
                 kept.pop()
             whole = " ".join(token.text for token in kept).replace(" ,", ",")
+        if self.things[:1] and self.things[0].phrases == (implied,):
+            whole = ""
         return Reading(
             whole if self.things or not self.excluded else "",
             tuple(thing if self.is_sentence else thing.or_single() for thing in self.things),
@@ -265,6 +276,7 @@ class _Reader:
         count, is_exact, has_article = self._quantity()
         phrases = []
         while words := self._words():
+            words = _SETTING.sub("", " ".join(words)).split() if not self.things else words
             phrase = _LEADING.sub("", " ".join(words))
             # Straight before another noun phrase, any participle is a verb.
             phrase = (_VERB if self._peek() in ("a", "the") else _PARTICIPLE).sub("", phrase)

@@ -120,7 +120,7 @@ def with_article(phrase: str) -> str:
 def _one_of(phrase: str) -> str | None:
     """For a phrase that may be a bare plural. "Christmas" is not one, so both forms are kept."""
     words = phrase.split()
-    is_plural = words[0] not in ("a", "an") and singular(words) != words
+    is_plural = words[0] not in ("a", "an", "the") and singular(words) != words
     return with_article(" ".join(singular(words))) if is_plural else None
 
 

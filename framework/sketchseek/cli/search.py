@@ -63,11 +63,17 @@ def search(
     sketch: Path | None,
     **options: Any,
 ) -> None:
-    """Search an index, as in: sketchseek search "red car left of a tree" --index pics"""
+    """Search an index, as in: sketchseek search "red car left of a tree" --index pics
+
+    A text can also narrow a search by a photo, a layout or a sketch.
+    """
     from sketchseek.photo_index.queries import read_requests
 
-    if sum(map(bool, (text, image, layout, sketch, queries))) != 1:
-        raise click.UsageError("give one of TEXT, --image, --layout, --sketch and --queries")
+    others = sum(map(bool, (image, layout, sketch)))
+    if others > 1 or bool(text or others) == bool(queries):
+        raise click.UsageError(
+            "give TEXT, one of --image, --layout and --sketch, or both; or else --queries"
+        )
     if as_json and (paths or null):
         raise click.UsageError("--json and --paths both use standard output; give one")
     if options["by_shape"] and not (sketch or queries):

@@ -90,6 +90,16 @@ class Representation(Component, ABC):
         return ("image",)
 
     @property
+    def forms_with_text(self) -> Sequence[str]:
+        """The other forms that may come with a text, which a photo should then meet too."""
+        return ()
+
+    @property
+    def takes_sketch_regions(self) -> bool:
+        """Whether a region of a layout may hold a sketch."""
+        return False
+
+    @property
     def item_forms(self) -> Sequence[str]:
         """What ``encode`` takes: those forms, or "vector" for features that a data set gives."""
         return ("image",)

@@ -12,18 +12,23 @@ lazy from PIL import Image, ImageDraw
 from sketchseek.data.arrays import Array
 from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.errors import InputError, naming, unknown
+lazy from sketchseek.data.sketch import Sketch
 
 LAYOUT_SIZE = 50
 
 
 @attrs.frozen
 class Region:
-    """One painted region: a box ``x0, y0, x1, y1`` or a polygon, in 0..1 from the top left."""
+    """One painted region: a box ``x0, y0, x1, y1`` or a polygon, in 0..1 from the top left.
+
+    A ``sketch`` may show what is wanted there. ``object`` is then what it is of, or empty.
+    """
 
     object: str
     attributes: tuple[str, ...] = ()
     box: Sequence[float] | None = None
     polygon: Sequence[Sequence[float]] | None = None
+    sketch: Sketch | None = None
 
     def cover(self, size: int = LAYOUT_SIZE) -> Array:
         """How much of each cell of a square grid it covers."""

@@ -18,6 +18,8 @@ class Request:
 
     Attributes
     ----------
+    text : str or None
+        It can stand beside another form, and a photo should then meet both.
     image : uint8 array, (height, width, 3)
     layout : painted regions, a label map, or a Layout in the model's vocabulary
     category : str or None

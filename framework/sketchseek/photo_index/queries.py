@@ -1,7 +1,6 @@
 """What a user asks, in any form, read and encoded for a model."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -12,11 +11,10 @@ import attrs
 from sketchseek.data.layout import Layout
 from sketchseek.data.queries import Query, Request
 from sketchseek.errors import InputError, naming
-from sketchseek.readers.layouts import read_layout, read_regions
-from sketchseek.readers.source import File, expanded
+from sketchseek.readers.layouts import one_sketch, path_from, read_layout, read_regions, with_paths
+from sketchseek.readers.source import File
 from sketchseek.retrieval.retriever import Retriever
 lazy from sketchseek.readers.photos import photo_in_memory, read_photo
-lazy from sketchseek.readers.sketches import read_sketches
 
 FORMS = ("text", "image", "layout", "sketch")
 
@@ -29,12 +27,28 @@ class Prepared:
     query: Query
 
 
-def only_form(request: Mapping[str, Any]) -> tuple[str, Any]:
+def forms_of(request: Mapping[str, Any]) -> tuple[str, Any, Any]:
+    """Its form, the value of that, and the text beside it if there is one."""
     given = [form for form in FORMS if request.get(form) is not None]
+    if len(given) == 2 and given[0] == "text":
+        return given[1], request[given[1]], request["text"]
     if len(given) != 1:
-        found = " and ".join(given) or "none"
-        raise InputError(f"a query needs exactly one of {', '.join(FORMS)}, and has {found}")
-    return given[0], request[given[0]]
+        raise InputError(
+            f"a query needs a text, one of {', '.join(FORMS[1:])}, or both, and has "
+            f"{' and '.join(given) or 'none'}"
+        )
+    return given[0], request[given[0]], None
+
+
+def label_of(request: Mapping[str, Any]) -> Any:
+    """The query as the user wrote it, with just its form for an object in memory."""
+    if "label" in request:
+        return request["label"]
+    given = {form: request[form] for form in reversed(FORMS) if request.get(form) is not None}
+    if len(given) == 1 and isinstance(layout := given.get("layout"), dict):
+        return layout
+    named = (os.fspath(v) if isinstance(v, str | os.PathLike) else k for k, v in given.items())
+    return " + ".join(filter(None, named))
 
 
 def read_requests(path: Path) -> list[dict[str, Any]]:
@@ -57,21 +71,25 @@ def read_requests(path: Path) -> list[dict[str, Any]]:
 
 
 def _request(record: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    form, value = only_form(record)
-    if form == "text" or not isinstance(value, str):
-        return {form: value, "label": value}
-    if re.search("[\0\ud800-\udc7f\udd00-\udfff]", value):
-        raise InputError(f"{value!r} cannot be the name of a file")
-    return {form: folder / expanded(value), "label": value}
+    form, value, text = forms_of(record)
+    label = label_of({"text": text, form: value})
+    if form != "text":
+        value = path_from(folder, value) if isinstance(value, str) else with_paths(value, folder)
+    return {"text": text, form: value, "label": label}
 
 
 def prepare(
-    model: Retriever, form: str, value: Any, recognizer: Callable[[], Any] | None = None
+    model: Retriever,
+    form: str,
+    value: Any,
+    recognizer: Callable[[], Any] | None = None,
+    text: str | None = None,
 ) -> Prepared:
+    """``text`` is for beside another form."""
     is_file = form != "text" and isinstance(value, str | os.PathLike)
     model.require(form)
-    if form == "text" and not isinstance(value, str):
-        raise InputError(f"a text query must be text, not {value!r}")
+    if not isinstance(words := value if form == "text" else text or "", str):
+        raise InputError(f"a text query must be text, not {words!r}")
     read = value
     if form == "image":
         read = read_photo(File.at(value)) if is_file else _pixels(value)
@@ -80,11 +98,9 @@ def prepare(
     elif form == "layout" and not isinstance(value, Layout):
         read = read_regions(value)
     elif form == "sketch":
-        sketches = read_sketches(value)
-        if len(sketches) != 1:
-            raise InputError(f"{value}: holds {len(sketches)} sketches, and a query takes one")
-        [read] = sketches
-    request = Request(form=form, recognizer=recognizer, **{form: read})
+        read = one_sketch(value)
+    given: dict[str, Any] = {"text": words if words.strip() else None, form: read}
+    request = Request(form=form, recognizer=recognizer, **given)
     with naming(value) if is_file and form == "layout" else nullcontext():
         return Prepared(request, model.query(request))
 

@@ -21,7 +21,7 @@ from sketchseek.photo_index.folder import IndexFolder, storage_errors
 from sketchseek.photo_index.format_1 import Ledger1
 from sketchseek.photo_index.ledger import Ledger
 from sketchseek.photo_index.names import with_names
-from sketchseek.photo_index.queries import Prepared, only_form, prepare
+from sketchseek.photo_index.queries import Prepared, forms_of, label_of, prepare
 from sketchseek.photo_index.snapshot import Snapshot
 from sketchseek.runtime.threads import parallel_map
 lazy from sketchseek.recognition.recognizer import Recognizer, open_recognizer
@@ -119,7 +119,7 @@ class PhotoIndex:
         sketch: Any = None,
         **options: Any,
     ) -> Answer:
-        """Search by exactly one of text, image, layout and sketch.
+        """Search by a text, by one of image, layout and sketch, or by both.
 
         Parameters
         ----------
@@ -141,7 +141,7 @@ class PhotoIndex:
             try:
                 return self.answer_request(request, chosen)
             except InputError as error:
-                return Answer(_label(request), error=str(error))
+                return Answer(label_of(request), error=str(error))
 
         return parallel_map(answer, requests)
 
@@ -166,16 +166,16 @@ class PhotoIndex:
         """Search for one mapping, as ``search_many`` takes them."""
         if isinstance(malformed := request.get("error"), InputError):
             raise malformed
-        form, value = only_form(request)
+        form, value, text = forms_of(request)
         try:
-            prepared = prepare(self.model, form, value, self.recognizer)
+            prepared = prepare(self.model, form, value, self.recognizer, text)
         except InputError as refusal:
             is_text = form == "text" and isinstance(value, str)
             if not is_text or not (answer := self._search(value, None, options)).results:
                 raise
             note = f"Found with names and keywords, since the model refused the query: {refusal}"
-            return attrs.evolve(answer, query=_label(request), notes=[note, *answer.notes])
-        return attrs.evolve(self.answer(prepared, options), query=_label(request))
+            return attrs.evolve(answer, query=label_of(request), notes=[note, *answer.notes])
+        return attrs.evolve(self.answer(prepared, options), query=label_of(request))
 
     def _search(
         self, text: str | None, prepared: Prepared | None, options: SearchOptions
@@ -277,12 +277,3 @@ def _hit(candidate: Candidate, photo: Photo, folders: tuple[bytes, ...]) -> Hit:
         date=datetime.fromisoformat(photo.date) if photo.date else None,
         named=candidate.named,
     )
-
-
-def _label(request: Mapping[str, Any]) -> Any:
-    """The query as the user wrote it, or just its form where it is an object in memory."""
-    form = next((key for key, value in request.items() if value is not None), None)
-    value = request.get("label", request.get(form or ""))
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    return value if isinstance(value, str | dict) else form

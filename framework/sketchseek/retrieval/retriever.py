@@ -205,7 +205,13 @@ class Retriever(Model):
 
     def query(self, request: Request) -> Query:
         self.require(request.form)
-        return self.representation.encode_query(request)
+        own, name = self.representation, f"the pipeline {self.spec.name!r}"
+        if request.text is not None and request.form not in ("text", *own.forms_with_text):
+            raise InputError(f"{name} cannot combine text and {request.form}; give one of them")
+        regions = request.layout if isinstance(request.layout, Sequence) else ()
+        if any(region.sketch is not None for region in regions) and not own.takes_sketch_regions:
+            raise InputError(f'{name} takes no sketches in a layout; give each region an "object"')
+        return own.encode_query(request)
 
     def ranker(self, photos: Collection, codes_only: bool = False) -> Ranker:
         shortlist = self.steps["search"].shortlist

@@ -10,7 +10,7 @@ from sketchseek import Array, Component, Count, InputError, Range, Share, compon
 
 from .boxes import overlaps
 from .evidence import Evidence
-from .judging import Meaning, Verdicts
+from .judging import Described, Verdicts
 from .nouns import Nouns, Phrase, sigmoid
 
 _SAME_OBJECT = 0.4
@@ -95,10 +95,10 @@ class Calibrator(Component):
         self.boosts_[nouns.things_ :] = np.maximum(self.boosts_[nouns.things_ :], 0)
         return self
 
-    def fit_sentences(self, evidence: Evidence, captions: Mapping[int, Meaning]) -> Self:
+    def fit_sentences(self, evidence: Evidence, captions: Mapping[int, Described]) -> Self:
         """``captions`` are by the position of their photos."""
 
-        def signs_of(meaning: Meaning) -> Array:
+        def signs_of(meaning: Described) -> Array:
             return _sentence_signs(Verdicts(meaning, evidence, self))
 
         signs = np.concatenate(parallel_map(signs_of, captions.values()))

@@ -18,6 +18,7 @@ class Evidence:
     """Unpacked records. With no detector, each photo is its own single box."""
 
     def __init__(self, steps: Mapping[str, Any], records: Records) -> None:
+        self.steps, self.records = steps, records
         self.vectors, self._rivals = steps["photo"].unpack(records["photo"])
         self._coder: RegionRecords = steps["regions"]
         self.regions: Regions | None = None

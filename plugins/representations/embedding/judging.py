@@ -32,12 +32,15 @@ _TINY = 1e-12
 
 
 @attrs.frozen(eq=False)
-class Meaning:
+class Described:
     """A reading with its vectors. ``whole`` is that of its text, if it has one."""
 
     reading: Reading
     phrases: Mapping[str, Phrase]
     whole: Array | None
+
+    def judge(self, evidence: Evidence) -> Verdicts:
+        return Verdicts(self, evidence, evidence.steps["calibrator"])
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -48,7 +51,7 @@ class Verdicts:
     mostly by the whole photo. Left, right, places and "without" count in full in both.
     """
 
-    meaning: Meaning
+    meaning: Described
     evidence: Evidence
     calibrator: Calibrator
 
@@ -193,13 +196,19 @@ class Verdicts:
             share = share * np.exp(np.minimum(self._arrangement[0] - free, 0))
         return np.asarray(share)
 
-    def explanations(self) -> list[Explanation]:
-        """A photo is a match where its score reaches a bar, which is lower for more parts."""
+    @cached_property
+    def bar(self) -> float:
+        """It is lower for more parts."""
         reading = self.meaning.reading
         parts = len(reading.things) + len(reading.relations()) + len(reading.excluded)
         # An exact count is never sure, as any doubtful box may be one more.
         parts += 2 * sum(thing.is_exact for thing in reading.things)
-        bar = self.calibrator.match ** (1 + max(parts - 1, 0) * (1 - self._whole_weight) / 2)
+        return float(
+            self.calibrator.match ** (1 + max(parts - 1, 0) * (1 - self._whole_weight) / 2)
+        )
+
+    def explanations(self) -> list[Explanation]:
+        bar = self.bar
         return [
             Explanation(self._matches(photo, score >= bar), self._missing(photo) * (score < bar))
             for photo, score in enumerate(self.scores.tolist())

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-import attrs
 import numpy as np
 
 from sketchseek import (
@@ -18,27 +17,24 @@ from sketchseek import (
     Phase,
     Query,
     Records,
-    Region,
     Representation,
     Request,
     component,
     parallel_map,
 )
 
-from ...networks.base import unit
 from ...parsers.open_grammar import read
-from ...parsers.wanted import Reading, Wanted, with_article
+from ...parsers.wanted import with_article
+from .asking import Asker, spoken
 from .boxes import best_boxes, colour_levels
 from .calibrator import Calibrator
 from .evidence import Evidence
-from .judging import Meaning, Verdicts
-from .nouns import Nouns, Phrase
+from .meanings import Example, Judgement, Meaning
+from .nouns import Nouns
 from .photo_records import PhotoRecords
 from .region_records import Features, RegionRecords
 from .summaries import Summaries
 lazy from ...layouts.shape import shape_similarity
-
-MAX_CHARACTERS, MAX_REGIONS = 1000, 16
 
 
 @component
@@ -63,6 +59,14 @@ class Embedding(Representation):
     @property
     def forms(self) -> Sequence[str]:
         return ("text", "image", "layout", "sketch")
+
+    @property
+    def forms_with_text(self) -> Sequence[str]:
+        return ("image", "layout", "sketch") * self._is_calibrated
+
+    @property
+    def takes_sketch_regions(self) -> bool:
+        return self._is_calibrated
 
     @property
     def _has_regions(self) -> bool:
@@ -110,14 +114,14 @@ class Embedding(Representation):
 
     def fit_calibrator(self, training: ItemSet, _: None, features: Features, *__: Any) -> None:
         (objects, captions), own = _labels(training), self.steps["calibrator"]
-        evidence = Evidence(self.steps, self.records(features))
-        phrases = parallel_map(self._phrase, map(with_article, objects))
+        evidence, asker = Evidence(self.steps, self.records(features)), Asker(self.steps, True)
+        phrases = parallel_map(asker.phrase, map(with_article, objects))
         own.fit_boxes(evidence, list(zip(phrases, objects.values(), strict=True)))
         own.fit_priors(self.steps["summary"].usual_, phrases)
-        own.fit_scenery(evidence, self.steps["nouns"], captions, self._phrase)
+        own.fit_scenery(evidence, self.steps["nouns"], captions, asker.phrase)
         photos = [n for n, texts in enumerate(captions) if texts][: own.captions]
         meanings = parallel_map(
-            lambda n: self._meaning(read(captions[n][0])), photos, label="Encoding captions"
+            lambda n: asker.described(read(captions[n][0])), photos, label="Encoding captions"
         )
         own.fit_sentences(evidence, dict(zip(photos, meanings, strict=True)))
 
@@ -163,62 +167,27 @@ class Embedding(Representation):
             records["regions"] = self.steps["regions"].pack(features, wholes, nouns)
         return records
 
-    # A query's meaning is a Meaning, or the encoder's vector of an example photo.
+    # Queries. Each has a Meaning, which judges the records of a shortlist.
 
     def example_queries(self, features: Features, view: str = "image") -> list[Query]:
         pairs = zip(self.vectors(features), features["vector"], strict=True)
-        return [Query("image", vector[None], whole) for vector, whole in pairs]
+        return [Query("image", vector[None], Example(whole)) for vector, whole in pairs]
 
     def encode_query(self, request: Request) -> Query:
-        if request.form == "image":
-            return super().encode_query(request)
-        if request.form == "layout":
-            return self._query(
-                "layout", _layout_reading(request.layout, self.steps["regions"].count)
-            )
-        if request.form == "sketch":
-            name = request.category or _category(request)
-            phrase = with_article(str(self.object_for(name)))
-            query = self._query("text", Reading(phrase, (Wanted((phrase,)),)))
-            return attrs.evolve(query, understood=f"a sketch of {name}")
-        text = str(request.text)
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(
-                f"the query has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}"
-            )
-        if not text.strip():
-            raise InputError("the query is empty")
-        return self._query("text", read(text) if self._is_calibrated else Reading(text))
+        asker = Asker(self.steps, self._is_calibrated, request.recognizer)
+        match request.form:
+            case "text":
+                return asker.text_query(str(request.text))
+            case "layout":
+                query = asker.layout_query(request.layout)
+            case "sketch":
+                query = asker.sketch_query(request)
+            case _:
+                query = super().encode_query(request)
+        return query if request.text is None else asker.with_text(query, request)
 
     def object_for(self, category: str) -> str | None:
-        return category.replace("_", " ").lower()
-
-    def _phrase(self, text: str) -> Phrase:
-        nouns: Nouns = self.steps["nouns"]
-        return nouns.phrase(text, self.steps["encoder"], self.steps.get("detector"))
-
-    def _meaning(self, reading: Reading) -> Meaning:
-        phrases = {text: self._phrase(text) for text in reading.phrases}
-        whole = self.steps["encoder"].encode_texts([reading.text])[0] if reading.text else None
-        return Meaning(reading, phrases, whole)
-
-    def _query(self, view: str, reading: Reading) -> Query:
-        if not self._is_calibrated:
-            text = reading.text or " and ".join(reading.phrases)
-            return Query(view, self.steps["encoder"].encode_texts([text]), understood=text)
-        is_laid_out = reading.relations() or any(
-            thing.place or thing.box or thing.is_exact or thing.count > 1
-            for thing in reading.things
-        )
-        notes = ["This model has no regions, so the order ignores counts, places and relations."]
-        notes *= bool(is_laid_out) and not self._has_regions
-        meaning = self._meaning(reading)
-        understood = str(reading)
-        if reading.is_sentence and reading.text:
-            is_whole = reading.text.endswith(understood)
-            understood = reading.text if is_whole else f"{reading.text} ({understood})"
-        vectors = self.steps["summary"].of_query(meaning, self.steps["nouns"])
-        return Query(view, vectors, meaning, understood, notes)
+        return spoken(category)
 
     # Ranking.
 
@@ -226,19 +195,15 @@ class Embedding(Representation):
         return partial(self.score, query) if self._is_calibrated and not codes_only else None
 
     def score(self, query: Query, records: Records) -> Array:
-        if isinstance(query.meaning, Meaning):
-            return self._verdicts(query, records).scores
-        photo = self.steps["photo"]
-        others = unit(photo.unpack(records["photo"])[0] - photo.mean_)
-        return np.asarray(np.clip((1 + others @ unit(query.meaning - photo.mean_)) / 2, 0, 1))
+        return self._judged(query.meaning, records).scores
 
     def explain(self, query: Query, records: Records) -> list[Explanation]:
-        if isinstance(query.meaning, Meaning):
-            return self._verdicts(query, records).explanations()
-        return super().explain(query, records)
+        if not self._is_calibrated:
+            return super().explain(query, records)
+        return list(self._judged(query.meaning, records).explanations())
 
-    def _verdicts(self, query: Query, records: Records) -> Verdicts:
-        return Verdicts(query.meaning, Evidence(self.steps, records), self.steps["calibrator"])
+    def _judged(self, meaning: Meaning, records: Records) -> Judgement:
+        return meaning.judge(Evidence(self.steps, records))
 
     def shape_scores(self, request: Request, hits: Sequence[Hit]) -> Sequence[float]:
         assert request.sketch is not None and request.recognizer is not None
@@ -249,27 +214,6 @@ class Embedding(Representation):
             return (shape_similarity(recognizer, sketch, hit.path, box) + (not hit.partial)) / 2
 
         return parallel_map(score, hits)
-
-
-def _category(request: Request) -> str:
-    assert request.recognizer is not None
-    [answer] = request.recognizer().recognize(request.sketch, top=1)
-    return str(answer.predictions[0].label)
-
-
-def _layout_reading(regions: Any, boxes: int) -> Reading:
-    if not isinstance(regions, Sequence):
-        raise InputError("this model has no numbered classes, so a layout must be JSON regions")
-    if len(regions) > (limit := min(MAX_REGIONS, boxes)):
-        raise InputError(f"the layout has {len(regions)} regions; the limit is {limit}")
-
-    def wanted(region: Region) -> Wanted:
-        corners = np.array(region.box or region.polygon, float).reshape(-1, 2)
-        words = " ".join([*region.attributes, region.object]).lower().split()
-        phrase = with_article(" ".join(words)[:MAX_CHARACTERS])
-        return Wanted((phrase,), box=(*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist()))
-
-    return Reading("", tuple(map(wanted, regions)))
 
 
 def _labels(training: ItemSet) -> tuple[dict[str, dict[int, Array]], list[list[str]]]:

@@ -15,7 +15,7 @@ from sketchseek import Array, Component, Range, Spatial, component, parallel_map
 from ...networks.base import unit
 from ...parsers.wanted import Reading
 from .boxes import areas
-from .judging import Meaning
+from .judging import Described
 from .nouns import Nouns, log_sum_exp, sigmoid
 from .region_records import Features, noun_logits
 
@@ -56,7 +56,7 @@ class Summaries(Component):
         lengths = np.linalg.norm(there, axis=1, keepdims=True) + 1e-9
         return np.asarray(wholes + self.objects * placed / lengths)
 
-    def of_query(self, meaning: Meaning, nouns: Nouns) -> Array:
+    def of_query(self, meaning: Described, nouns: Nouns) -> Array:
         """One for each way of choosing among its alternatives."""
         reading, nothing = meaning.reading, np.zeros_like(self.mean_)
 

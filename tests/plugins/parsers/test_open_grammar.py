@@ -13,6 +13,7 @@ from sketchseek_plugins.parsers.open_grammar import MAX_PHRASES, read
         ("a black and white cat and a dog", "black and white cat; dog"),
         ("a car that is red", "red car"),
         ("sky, a sidewalk & a window", "sky; sidewalk; window"),
+        ("in the snow", "snow"),
         ("three benches", "3 × bench"),
         ("2 men in hats", "2 × man in hats"),
         ("two buses, two puppies and two cookies", "2 × bus; 2 × puppy; 2 × cookie"),

@@ -2,6 +2,7 @@
 
 import json
 from itertools import permutations, product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -114,6 +115,79 @@ def test_one_object_cannot_fill_two_regions(index):
     assert matches(index.search(layout={"regions": [top, top]})) == set()
 
 
+STROKES = [[[0, 0], [9, 9]], [[0, 9], [9, 0]]]
+SVG = '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0 90 90 90 0" stroke="black"/></svg>'
+
+
+@pytest.fixture
+def drawing_dogs(index, monkeypatch):
+    """Every sketch is a dog."""
+    answer = SimpleNamespace(predictions=[SimpleNamespace(label="dog")])
+    recognizer = SimpleNamespace(recognize=lambda *_, **__: [answer])
+    monkeypatch.setattr(sketchseek.PhotoIndex, "recognizer", lambda _: recognizer)
+    return index
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("  ", DOGS),
+        ("with a cat", {"dog-cat", "cat-dog"}),
+        ("without a cat", {"dog-left", "dog-right", "two-dogs"}),
+        ("on the right", {"dog-right"}),
+        ("left of a cat", {"dog-cat"}),
+        ("a fox", set()),
+    ],
+)
+def test_a_text_narrows_a_sketch(drawing_dogs, text, expected):
+    assert matches(drawing_dogs.search(text, sketch=STROKES)) == expected
+
+
+def test_a_text_narrows_a_layout_or_a_photo(index, folder):
+    layout = {"regions": [{"object": "dog", "box": [0.25, 0, 0.5, 0.25]}]}
+    answer = index.search("a cat", layout=layout)
+    hits = {stem(hit): hit for hit in answer.results}
+    assert (answer.query, answer.understood) == ("layout + a cat", "dog + cat")
+    assert matches(answer) == {"cat-dog"}
+    assert {match.object for match in hits["cat-dog"].matches} == {"dog", "cat"}
+    assert (hits["two-dogs"].missing, hits["between"].missing) == (("cat",), ("dog",))
+    answer = index.search("a cat", image=folder / "dog-left.png")
+    assert matches(answer) == {"dog-cat", "cat-dog"}
+    assert {stem(h): h for h in answer.results}["between"].missing == ("likeness to the photo",)
+    shortlist = index.search("a cat", image=folder / "dog-left.png", codes_only=True, top=2)
+    assert set(map(stem, shortlist.results)) == {"dog-cat", "cat-dog"}
+
+
+def test_a_region_may_be_a_sketch(drawing_dogs, tmp_path, cli):
+    def layout(sketch, **more):
+        cat = {"object": "cat", "box": [0, 0, 0.25, 0.25]}
+        return {"regions": [{"sketch": sketch, "box": [0.25, 0, 0.5, 0.25], **more}, cat]}
+
+    (own := tmp_path / "own").mkdir()
+    (own / "dog.svg").write_text(SVG)
+    (own / "layout.json").write_text(json.dumps(layout("dog.svg")))
+    for given in (STROKES, sketchseek.Sketch.from_strokes(STROKES), own / "dog.svg"):
+        assert matches(drawing_dogs.search(layout=layout(given))) == {"cat-dog"}
+    assert matches(drawing_dogs.search(layout=layout(STROKES, attributes=["blue"]))) == set()
+    assert matches(drawing_dogs.search(layout=layout(STROKES, object="fox"))) == set()
+    with pytest.raises(InputError, match=r"region 1: .*list of strokes"):
+        drawing_dogs.search(layout=layout(str(own / "dog.svg")))
+    with pytest.raises(InputError, match=r"region 1: .*must be colours"):
+        drawing_dogs.search(layout=layout(STROKES, attributes=["tall"]))
+    lines = [
+        {"layout": "layout.json"},
+        {"layout": layout("dog.svg"), "text": "no horse"},
+        {"sketch": "dog.svg", "text": "right of a cat"},
+    ]
+    (own / "lines.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    printed = cli(
+        "search", "--queries", own / "lines.jsonl", "--index", drawing_dogs.path, "--paths"
+    )
+    assert printed.stdout.count("\n") == printed.stdout.count("cat-dog.png") == 3
+    arguments = "a cat", "--sketch", own / "dog.svg", "--index", drawing_dogs.path
+    assert cli("search", *arguments).stdout.startswith("a sketch of dog + cat")
+
+
 def test_a_photo_finds_itself_first(index, folder):
     for name in PHOTOS:
         assert stem(index.search(image=folder / f"{name}.png").results[0]) == name
@@ -164,6 +238,10 @@ def test_without_regions_it_says_what_it_ignores(build):
 def test_the_encoder_alone_needs_no_data(build):
     alone = build("scene-siglip", {"encoder": "toy"}, None)
     assert stem(alone.search("a fox", names=False).results[0]) == "fox"
+    with pytest.raises(InputError, match="cannot combine text and image"):
+        alone.search("a fox", image=toy.picture())
+    with pytest.raises(InputError, match="takes no sketches in a layout"):
+        alone.search(layout={"regions": [{"sketch": STROKES, "box": [0, 0, 1, 1]}]})
     check("representation", clone(alone.model.representation))
 
 
