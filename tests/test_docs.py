@@ -3,6 +3,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import sketchseek
 from sketchseek.cli import main
@@ -10,6 +11,7 @@ from sketchseek.components.discovery import catalog
 from sketchseek.config.registry import Registry
 from sketchseek.experiments.plan import plan
 from tests.conftest import SMALL
+from tests.testing.test_conformance import add_package
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -56,15 +58,26 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
 
 def test_the_tutorial_works(cli, tmp_path, request):
     request.addfinalizer(catalog.cache_clear)
-    plugin, test, excerpt = blocks("plugins.md", "python")
-    assert (
-        excerpt in (ROOT / "examples/sketchseek-colours/sketchseek_colours/__init__.py").read_text()
-    )
+    plugin, test, *_ = blocks("plugins.md", "python")
     (tmp_path / "centroid.py").write_text(plugin)
     (tmp_path / "centroid.yaml").write_text(blocks("plugins.md", "yaml")[0])
     exec(test, {})
     assert cli(*commands(blocks("plugins.md", "sh")[1])[0]).exit_code == 0
     assert sketchseek.Results.load("results/centroid").value("mine", "accuracy") > 0.4
+
+
+def test_the_tutorials_representation_takes_text(tmp_path, install, monkeypatch, capsys):
+    *_, excerpt, subclass = blocks("plugins.md", "python")
+    example = ROOT / "examples/sketchseek-colours"
+    assert excerpt in (example / "sketchseek_colours/__init__.py").read_text()
+    add_package(example, install, monkeypatch)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("Pictures").mkdir()
+    for colour in ("blue", "red", "white"):
+        Image.new("RGB", (40, 40), colour).save(f"Pictures/{len(colour)}.png")
+    exec(subclass, {})
+    assert capsys.readouterr().out.endswith("3.png\n")
 
 
 def test_the_workbench_example_runs(cli):
