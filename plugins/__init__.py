@@ -11,6 +11,7 @@ _COMPONENTS = {
         "gist": "features.gist:Gist",
         "pixels": "features.pixels:RawPixels",
         "multiscale": "features.multiscale:MultiscaleDescriptors",
+        "pen-directions": "features.pen_directions:PenDirections",
         "backbone": "features.backbone:Backbone",
         "backbone-edges": "features.backbone_edges:BackboneWithEdges",
     },

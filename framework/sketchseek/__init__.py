@@ -35,6 +35,7 @@ lazy from sketchseek.components.parameters import Share as Share
 lazy from sketchseek.components.recognition import Classifier as Classifier
 lazy from sketchseek.components.recognition import Featurizer as Featurizer
 lazy from sketchseek.components.recognition import Quantizer as Quantizer
+lazy from sketchseek.components.recognition import StrokeFeaturizer as StrokeFeaturizer
 lazy from sketchseek.components.recognition import Transform as Transform
 lazy from sketchseek.components.relevance import Relevance as Relevance
 lazy from sketchseek.components.relevance import RetrievalTest as RetrievalTest
