@@ -79,7 +79,7 @@ pipelines:
   scene-printed:
     description: Texton forests, generated layouts and PLS + ITQ, with the paper's own settings.
     semantic: {grid: 25, objects: 21}
-    image: stf
+    image: {name: stf, gradients: false}
     layout: masks
     text: text2semantic
     hasher: {name: pls, bits: 256}
@@ -89,8 +89,9 @@ pipelines:
   scene-printed-cca: {extends: scene-printed, hasher: cca}
 
   scene-paper:
-    description: The same, with codes that keep small objects, so that text queries work.
+    description: The same with gradient features, and codes that keep small objects for text.
     extends: scene-printed
+    image: {gradients: true}
     semantic: {presence: 1.3}
     hasher: {components: 64}
     search: {layouts: decoded}
@@ -281,7 +282,7 @@ experiments:
     description: The share of labelled test pixels that the texton forests get right.
     dataset: siftflow
     protocol: {query: pixels}
-    pipelines: [scene-paper]
+    pipelines: [scene-paper, scene-printed]
     metrics: [accuracy, class-accuracy]
     pictures: [segmentations]
 
@@ -329,6 +330,17 @@ experiments:
       protocol.texts: [two, three, no-relation, relation, relation-ignored, all]
     metrics: [precision, map]
     pictures: [layouts]
+
+  siddiquie2014-judges:
+    description: The text queries, judged at thresholds other than the reranker's 0.005 and 0.1.
+    extends: siddiquie2014-fig6
+    pipelines: [scene-paper]
+    sweep:
+      protocol.search: [codes, default]
+      protocol.area: [0.001, 0.005, 0.02]
+      protocol.gap: [0.0, 0.1, 0.2]
+    metrics: [precision]
+    pictures: []
 
   siddiquie2014-fig7:
     description: The share of a query's objects that its first K results hold.

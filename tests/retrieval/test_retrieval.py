@@ -163,7 +163,7 @@ def test_the_papers_experiments_run_on_any_scenes_and_share_their_stages(tmp_pat
         "protocol.neighbours": 3,
     }
     results = sketchseek.run("siddiquie2014", settings=settings, out=tmp_path)
-    assert len(fits) == 1
+    assert len(fits) == 2  # with gradient features and without
     assert {row["part"] for row in results.rows()} == {part.name for part in results.parts}
     where = {"part": "siddiquie2014-fig4", "protocol.distance": "l2"}
     assert results.value("truth-itq", "mAP", where) > results.value("scene-gist", "mAP", where)
