@@ -1,32 +1,40 @@
 """k-means for visual vocabularies. The result does not depend on the number of threads."""
 
+from functools import partial
+
 import numpy as np
 
 from sketchseek import Array, batches, kernel, parallel_map, progress
 
 from ..numerics import first_largest
 
-# Lloyd iterations on ever larger random shares of the points: the early ones move the centres
-# furthest and need the fewest points.
-_SCHEDULE = ((1 / 64, 12), (1 / 16, 12), (1 / 4, 6), (1, 2))
-_MIN_POINTS_PER_CENTRE = 30
+_POINTS_PER_CENTRE = 16
+_LEAST_STEPS = 64
+# Step t keeps t / (t + this) of the sums so far, until the last share of the steps keeps them all.
+_FORGETTING, _SETTLING = 30, 0.2
 
 
 def kmeans(points: Array, count: int, seed: int) -> Array:
-    """``count`` centres that locally minimise the squared distance from points to their nearest."""
+    """``count`` centres with a small squared distance from the points to their nearest.
+
+    Mini-batch k-means that forgets: a centre is the mean of the points that it was recently given.
+    Those from when it stood elsewhere do not hold it back, so one pass over many points is enough.
+    """
     rng = np.random.default_rng(seed)
-    order = rng.permutation(len(points))
-    sizes = [
-        max(int(share * len(points)), _MIN_POINTS_PER_CENTRE * count) for share, _ in _SCHEDULE
-    ]
-    centres = _spread_out(points[order[: sizes[0]]], rng.random(count))
-    total = sum(size * rounds for size, (_, rounds) in zip(sizes, _SCHEDULE, strict=True))
-    with progress("Building the vocabulary", total) as advance:
-        for size, (_, rounds) in zip(sizes, _SCHEDULE, strict=True):
-            subset = points if size >= len(points) else points[np.sort(order[:size])]
-            for _ in range(rounds):
-                centres = _lloyd_step(subset, centres)
-                advance(size)
+    order, size = rng.permutation(len(points)), min(_POINTS_PER_CENTRE * count, len(points))
+    steps = max(-(-len(points) // size), _LEAST_STEPS)
+    centres = _spread_out(points[order[-size:]], rng.random(count)).astype(np.float32)
+    sums = np.zeros((count, points.shape[1] + 1))
+    with progress("Building the vocabulary", steps) as advance:
+        for step in range(steps):
+            if step < (1 - _SETTLING) * steps:
+                sums *= step / (step + _FORGETTING)
+            chosen = order.take(np.arange(step * size, (step + 1) * size), mode="wrap")
+            assign = partial(_assigned, points, centres, half_norms(centres))
+            for part, nearest in parallel_map(assign, [chosen[n] for n in batches(size, 1024)]):
+                _accumulate(part, nearest, sums)
+            np.divide(sums[:, :-1], sums[:, -1:], out=centres, where=sums[:, -1:] > 0)
+            advance()
     return centres
 
 
@@ -47,18 +55,11 @@ def nearest_centres(products: Array, halves: Array) -> Array:
     return nearest
 
 
-def _lloyd_step(points: Array, centres: Array) -> Array:
-    halves = half_norms(centres)
-
-    def totals(block: slice) -> Array:
-        part, sums = points[block], np.zeros((len(centres), centres.shape[1] + 1))
-        for rows in batches(len(part), 512):
-            _accumulate(part[rows], nearest_centres(part[rows] @ centres.T, halves), sums)
-        return sums
-
-    sums = np.sum(parallel_map(totals, batches(len(points), 8192)), axis=0)
-    members = sums[:, -1:]
-    return np.where(members > 0, sums[:, :-1] / np.maximum(members, 1), centres).astype(np.float32)
+def _assigned(points: Array, centres: Array, halves: Array, chosen: Array) -> tuple[Array, Array]:
+    """Some points, and the nearest centre of each. Their products stay in the level 2 cache."""
+    part = points.take(chosen, axis=0)
+    nearest = [nearest_centres(part[rows] @ centres.T, halves) for rows in batches(len(part), 256)]
+    return part, np.concatenate(nearest)
 
 
 @kernel
