@@ -1,5 +1,6 @@
 """The layers of a transformer as OpenVINO operations, with weights in 8 bits."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -69,7 +70,12 @@ class Layers:
         return picture, affine(flat, weight, bias, exact=True)
 
     def blocks(self, x: Node, name: str, *, causal: bool = False, rotate: bool = False) -> Node:
-        """Every block of an encoder, each with its norms in front.
+        return [*self.each_block(x, name, causal=causal, rotate=rotate)][-1]
+
+    def each_block(
+        self, x: Node, name: str, *, causal: bool = False, rotate: bool = False
+    ) -> Iterator[Node]:
+        """The output of each block of an encoder that has its norms in front.
 
         A few large channels make rounding coarse for the rest. ``rotate`` spreads them over all
         channels, which changes nothing else (Ashkboos et al. 2024).
@@ -90,7 +96,7 @@ class Layers:
             x = x + self._write(joined, f"{block}.self_attn.out_proj", basis)
             x = x + self.perceptron(x, f"{block}.layer_norm2", f"{block}.mlp", basis)
             depth += 1
-        return x if basis is None else affine(x, basis, exact=True)
+            yield x if basis is None else affine(x, basis, exact=True)
 
     def perceptron(self, x: Node, norm: str, name: str, basis: Array | None = None) -> Node:
         hidden = self._read(x, norm, [f"{name}.fc1"], basis)

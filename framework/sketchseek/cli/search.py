@@ -34,6 +34,7 @@ def _file_option(name: str, text: str) -> Callable[[Callable[..., None]], Callab
 @click.option("--codes-only", is_flag=True, help="Rank by codes alone, as in the paper.")
 @_file_option("--recognizer", "A sketch model, in place of the shipped one.")
 @click.option("--by-shape", is_flag=True, help="Order a sketch's results by likeness to it.")
+@click.option("--category", metavar="NAME", help="What a sketch shows, in place of a guess.")
 @click.option("--in", "within", multiple=True, metavar="FOLDER", help="Only photos in this folder.")
 @click.option("--after", metavar="DATE", help="Only photos from 2019, 2019-06 or 2019-06-30 on.")
 @click.option("--before", metavar="DATE", help="Only photos from before the start of that date.")
@@ -76,8 +77,9 @@ def search(
         )
     if as_json and (paths or null):
         raise click.UsageError("--json and --paths both use standard output; give one")
-    if options["by_shape"] and not (sketch or queries):
-        raise click.UsageError("--by-shape is for --sketch")
+    for option in ("by_shape", "category"):
+        if options[option] and not (sketch or queries):
+            raise click.UsageError(f"--{option.replace('_', '-')} is for --sketch")
     requests = read_requests(queries) if queries else []
     photos = sketchseek.PhotoIndex(index_path, recognizer)
 

@@ -84,13 +84,15 @@ def prepare(
     value: Any,
     recognizer: Callable[[], Any] | None = None,
     text: str | None = None,
+    category: str | None = None,
 ) -> Prepared:
-    """``text`` is for beside another form."""
+    """``text`` is for beside another form, and ``category`` says what a sketch shows."""
     is_file = form != "text" and isinstance(value, str | os.PathLike)
     model.require(form)
     if not isinstance(words := value if form == "text" else text or "", str):
         raise InputError(f"a text query must be text, not {words!r}")
     read = value
+    category = (category or "").strip() or None if form == "sketch" else None
     if form == "image":
         read = read_photo(File.at(value)) if is_file else _pixels(value)
     elif form == "layout" and is_file:
@@ -100,7 +102,7 @@ def prepare(
     elif form == "sketch":
         read = one_sketch(value)
     given: dict[str, Any] = {"text": words if words.strip() else None, form: read}
-    request = Request(form=form, recognizer=recognizer, **given)
+    request = Request(form=form, recognizer=recognizer, category=category, **given)
     with naming(value) if is_file and form == "layout" else nullcontext():
         return Prepared(request, model.query(request))
 

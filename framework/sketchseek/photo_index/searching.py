@@ -57,6 +57,8 @@ class SearchOptions:
         Rank by codes alone.
     by_shape : bool
         For a sketch, order its category's best photos by how much they look like it.
+    category : str or None
+        What a sketch shows, in place of the recogniser's guess.
     within : folder or folders
     after, before : date, datetime or text such as "2019", "2019-06" or "2019-06-30"
         From the start of ``after``, up to the start of ``before``.
@@ -69,6 +71,7 @@ class SearchOptions:
     top: int = 10
     codes_only: bool = False
     by_shape: bool = False
+    category: str | None = None
     within: Folders | None = None
     after: DateLike | None = None
     before: DateLike | None = None
@@ -168,7 +171,7 @@ class PhotoIndex:
             raise malformed
         form, value, text = forms_of(request)
         try:
-            prepared = prepare(self.model, form, value, self.recognizer, text)
+            prepared = prepare(self.model, form, value, self.recognizer, text, options.category)
         except InputError as refusal:
             is_text = form == "text" and isinstance(value, str)
             if not is_text or not (answer := self._search(value, None, options)).results:

@@ -143,6 +143,16 @@ def test_a_text_narrows_a_sketch(drawing_dogs, text, expected):
     assert matches(drawing_dogs.search(text, sketch=STROKES)) == expected
 
 
+def test_a_chosen_category_stands_in_for_the_guess(drawing_dogs, tmp_path, cli):
+    assert matches(drawing_dogs.search(sketch=STROKES, category="fox")) == {"fox"}
+    assert matches(drawing_dogs.search("with a horse", sketch=STROKES, category="cat")) == {
+        "between"
+    }
+    (tmp_path / "dog.svg").write_text(SVG)
+    arguments = "--sketch", tmp_path / "dog.svg", "--index", drawing_dogs.path
+    assert cli("search", "--category", "fox", *arguments).stdout.startswith("a sketch of fox")
+
+
 def test_a_text_narrows_a_layout_or_a_photo(index, folder):
     layout = {"regions": [{"object": "dog", "box": [0.25, 0, 0.5, 0.25]}]}
     answer = index.search("a cat", layout=layout)
