@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ lazy import transformers
 
 from sketchseek import Array, ModelError, component
 
-from ..networks.base import ImageFeatures, ImageTextEncoder, unit
+from ..networks.base import ImageFeatures, ImageTextEncoder, standardised, unit
 from ..networks.siglip import RELEASE
 from .base import Pretrained
 lazy from . import network
@@ -30,16 +31,22 @@ class TransformersEncoder(Pretrained, ImageTextEncoder):
     def fetch(self) -> None:
         self._network()
 
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
+    def encode_image(
+        self, picture: Array, boxes: Array | None = None, layers: Sequence[int] = ()
+    ) -> ImageFeatures:
         whole = Image.fromarray(picture)
-        vectors, tokens = self._encode([whole])
+        vectors, states = self._encode([whole])
         corners = np.empty((0, 4)) if boxes is None else np.asarray(boxes) * np.tile(whole.size, 2)
         crops = [
             whole.crop((x0, y0, max(x1, x0 + 2), max(y1, y0 + 2))) for x0, y0, x1, y1 in corners
         ]
         regions = self._encode(crops)[0] if crops else vectors[:0]
-        grid = int(tokens.shape[1] ** 0.5)  # a class token may come first
-        return ImageFeatures(vectors[0], tokens[0, -grid * grid :].reshape(grid, grid, -1), regions)
+        _, count, width = states[0].shape
+        grid = isqrt(count)  # a class token may come first
+        patches = np.empty((len(layers), grid, grid, width), np.float32)
+        for own, depth in zip(patches, layers, strict=True):
+            own.flat = network.as_array(states[: depth + 1][-1][0, -grid * grid :])
+        return ImageFeatures(vectors[0], standardised(patches), regions)
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
         loaded, rows = self._network(), []
@@ -54,7 +61,8 @@ class TransformersEncoder(Pretrained, ImageTextEncoder):
                 rows.append(network.as_array(loaded.model.get_text_features(ids).pooler_output)[0])
         return unit(np.array(rows))
 
-    def _encode(self, pictures: list[Image.Image]) -> tuple[Array, Array]:
+    def _encode(self, pictures: list[Image.Image]) -> tuple[Array, Sequence[torch.Tensor]]:
+        """Their vectors, and their tokens before the first layer and after each."""
         loaded = self._network()
         size = (loaded.model.config.vision_config.image_size,) * 2
         squares = np.stack(
@@ -62,9 +70,9 @@ class TransformersEncoder(Pretrained, ImageTextEncoder):
         )
         with network.inference():
             out = loaded.model.get_image_features(
-                loaded.pixels(squares.transpose(0, 3, 1, 2) / 255)
+                loaded.pixels(squares.transpose(0, 3, 1, 2) / 255), output_hidden_states=True
             )
-        return unit(network.as_array(out.pooler_output)), network.as_array(out.last_hidden_state)
+        return unit(network.as_array(out.pooler_output)), out.hidden_states
 
     def _network(self) -> network.Network:
         loaded = network.load(self.checkpoint, self.place, _model)

@@ -17,8 +17,8 @@ class ImageFeatures:
     ----------
     vector : (d,)
         The whole picture, at unit length.
-    patches : (rows, columns, width)
-        The last layer's features. They are not in the space of the texts.
+    patches : (layers, rows, columns, width)
+        After each layer that was asked for, standardised. They are not in the space of the texts.
     regions : (boxes, d)
         Each box that was asked for, at unit length.
     """
@@ -52,8 +52,13 @@ class ImageTextEncoder(TextReader):
     """Puts pictures and texts in one space. Its kind is ``encoder``."""
 
     @abstractmethod
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
-        """``picture`` is uint8 RGB of any size, and ``boxes`` are ``x0, y0, x1, y1`` in 0..1."""
+    def encode_image(
+        self, picture: Array, boxes: Array | None = None, layers: Sequence[int] = ()
+    ) -> ImageFeatures:
+        """``picture`` is uint8 RGB of any size, and ``boxes`` are ``x0, y0, x1, y1`` in 0..1.
+
+        ``layers`` count from 1, and any beyond the network's depth stands for its last.
+        """
 
 
 class RegionDetector(TextReader):
@@ -62,6 +67,12 @@ class RegionDetector(TextReader):
     @abstractmethod
     def detect(self, picture: Array) -> Detections:
         """``picture`` is uint8 RGB of any size."""
+
+
+def standardised(patches: Array) -> Array:
+    """Each with a mean of 0 and a variance of 1, as the next layer would read it."""
+    centred = patches - patches.mean(axis=-1, keepdims=True)
+    return unit(centred) * patches.shape[-1] ** 0.5
 
 
 def unit(vectors: Array) -> Array:

@@ -12,7 +12,7 @@ from PIL import Image
 from sketchseek import Array, box_coverage, component
 
 from .. import citations
-from .base import ImageFeatures, ImageTextEncoder, unit
+from .base import ImageFeatures, ImageTextEncoder, standardised, unit
 from .checkpoint import WEIGHTS, Checkpoint, Release, changing_folders, locate
 lazy from . import graph, runtime, tokens
 
@@ -48,16 +48,19 @@ class SigLIP(ImageTextEncoder):
     def fetch(self) -> None:
         locate(self.checkpoint, RELEASE)
 
-    def encode_image(self, picture: Array, boxes: Array | None = None) -> ImageFeatures:
+    def encode_image(
+        self, picture: Array, boxes: Array | None = None, layers: Sequence[int] = ()
+    ) -> ImageFeatures:
         checkpoint = locate(self.checkpoint, RELEASE)
         grid, side = _grid(checkpoint)
         square = Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR)
-        [patches] = runtime.compiled(siglip_image, checkpoint)(np.asarray(square))
+        patches, *inner = runtime.compiled(siglip_image, checkpoint, *layers)(np.asarray(square))
         boxes = np.vstack([[0, 0, 1, 1], np.empty((0, 4)) if boxes is None else boxes])
         cover = box_coverage(boxes, grid).reshape(len(boxes), -1)
         [pooled] = runtime.compiled(siglip_pooling, checkpoint)(patches, np.log(cover + 1e-9))
         pooled = unit(pooled)
-        return ImageFeatures(pooled[0], patches.reshape(grid, grid, -1), pooled[1:])
+        wanted = np.array(inner, np.float32).reshape(len(layers), grid, grid, patches.shape[1])
+        return ImageFeatures(pooled[0], standardised(wanted), pooled[1:])
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
         checkpoint = locate(self.checkpoint, RELEASE)
@@ -94,12 +97,13 @@ def _layers(checkpoint: Checkpoint, tower: str) -> graph.Layers:
     )
 
 
-def siglip_image(checkpoint: Checkpoint) -> Any:
+def siglip_image(checkpoint: Checkpoint, *wanted: int) -> Any:
     layers = _layers(checkpoint, "vision")
     picture, x = layers.patches(_PATCHES, _grid(checkpoint)[1], 0.5, 0.5)
     x = x + graph.number(checkpoint[_PLACES.format("vision")])
-    x = layers.norm(layers.blocks(x, "vision_model.encoder"), "vision_model.post_layernorm")
-    return graph.model([x], [picture])
+    blocks = list(layers.each_block(x, "vision_model.encoder"))
+    last = layers.norm(blocks[-1], "vision_model.post_layernorm")
+    return graph.model([last, *(blocks[:depth][-1] for depth in wanted)], [picture])
 
 
 def siglip_pooling(checkpoint: Checkpoint) -> Any:

@@ -109,12 +109,14 @@ def assert_alike(ours, theirs, least=0.98):
 def test_an_encoder_agrees_with_transformers(tiny_siglip, name):
     folder, model, tokenizer = tiny_siglip
     ids = tokenizer(TEXTS, padding="max_length", max_length=24, return_tensors="pt").input_ids
-    expected = model(input_ids=ids, pixel_values=pixels(PHOTOS, 0.5, 0.5))
+    expected = model(ids, pixels(PHOTOS, 0.5, 0.5), output_hidden_states=True)
     encoder = create("encoder", name, checkpoint=str(folder))
-    seen = [encoder.encode_image(photo, np.array([[0, 0, 1, 1.0]])) for photo in PHOTOS]
+    seen = [encoder.encode_image(photo, np.array([[0, 0, 1, 1.0]]), [1, 99]) for photo in PHOTOS]
     assert_alike([one.vector for one in seen], expected.image_embeds)
     assert_alike([one.regions[0] for one in seen], expected.image_embeds)
-    assert_alike(seen[0].patches.reshape(16, -1), expected.vision_model_output.last_hidden_state[0])
+    states = expected.vision_model_output.hidden_states
+    for patches, state in zip(seen[0].patches, (states[1], states[-1]), strict=True):
+        assert_alike(patches.reshape(16, -1), torch.layer_norm(state[0], [64]))
     assert_alike(encoder.encode_texts([text.upper() for text in TEXTS]), expected.text_embeds)
 
 
@@ -122,7 +124,8 @@ def test_a_box_is_pooled_from_the_patches_under_it(tiny_siglip):
     folder, model, _ = tiny_siglip
     box = np.array([[0.5, 0, 1, 0.25]])
     seen = create("encoder", "siglip", checkpoint=str(folder)).encode_image(PHOTOS[0], box)
-    assert_alike(seen.regions, model.vision_model.head(torch.tensor(seen.patches[:1, 2:])), 0.999)
+    patches = model.vision_model(pixels(PHOTOS[:1], 0.5, 0.5)).last_hidden_state
+    assert_alike(seen.regions, model.vision_model.head(patches[:, 2:4]), 0.995)
 
 
 def test_a_clip_checkpoint_can_be_named(tiny_owlvit, tmp_path):
@@ -134,8 +137,9 @@ def test_a_clip_checkpoint_can_be_named(tiny_owlvit, tmp_path):
     )
     shaken(transformers.CLIPModel(config)).save_pretrained(tmp_path)
     encoder = create("encoder", "transformers", checkpoint=str(tmp_path))
-    seen = encoder.encode_image(PHOTOS[0][:40], np.array([[0, 0, 0.5, 0.5], [0.5, 0.5, 0.5, 0.5]]))
-    assert (seen.regions.shape, seen.patches.shape) == ((2, 32), (4, 4, 64))
+    boxes = np.array([[0, 0, 0.5, 0.5], [0.5, 0.5, 0.5, 0.5]])
+    seen = encoder.encode_image(PHOTOS[0][:40], boxes, [1])
+    assert (seen.regions.shape, seen.patches.shape) == ((2, 32), (1, 4, 4, 64))
     first, second = encoder.encode_texts(TEXTS[:2])
     assert first @ first == pytest.approx(1) and first @ second < 0.999
 
