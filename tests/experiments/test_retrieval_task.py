@@ -174,3 +174,23 @@ def test_pipelines_with_and_without_photos_share_a_cache_in_either_order(order):
         results = run(data, {name: pipelines[name]}, sweep={"protocol.query": ["layout", "text"]})
         assert [row["protocol.query"] for row in results.rows()] == ["layout", "text"]
     assert [stage.cached for stage in results.stages if stage.kind == "layout"] == [True]
+
+
+def test_a_pipeline_can_be_fitted_on_another_data_set(tmp_path, monkeypatch):
+    rng, fitted, real = np.random.default_rng(0), [], sketchseek.Retriever.fit_hasher
+    other = rng.normal(size=(30, 8)).astype(np.float32)
+    splits = {"train_idx": np.arange(20), "test_idx": np.arange(20, 30)}
+    np.savez(tmp_path / "other.npz", image=other, labels=np.arange(30) % 2, **splits)
+
+    def fit_hasher(self, views, labels):
+        fitted.append(views)
+        real(self, views, labels)
+
+    monkeypatch.setattr(sketchseek.Retriever, "fit_hasher", fit_hasher)
+    pipelines = {"itq": {"representation": "features", "hasher": {"name": "itq", "bits": 8}}}
+    results = run(blobs(), pipelines, protocol={"training": str(tmp_path / "other.npz")})
+    assert not results.failures
+    [views] = fitted
+    np.testing.assert_allclose(views["image"], other[:20])
+    with pytest.raises(ConfigError, match=r"training.*nowhere"):
+        run(blobs(), pipelines, protocol={"training": "nowhere"})

@@ -70,11 +70,14 @@ def survey(task: Task, dataset: ComponentSpec, executor: Executor) -> Data:
 
 def attempts_of(plan: Plan, executor: Executor) -> Iterator[Attempt]:
     """All data is surveyed first, so that a missing set stops the run before the long work."""
-    wanted = dict.fromkeys((cell.task, cell.dataset) for part in plan.parts for cell in part.cells)
+    cells = [cell for part in plan.parts for cell in part.cells]
+    wanted = dict.fromkeys((c.task, own) for c in cells for own in (c.dataset, c.training) if own)
     surveyed = {key: survey(*key, executor) for key in wanted}
     for part in plan.parts:
         for cell in part.cells:
             data = surveyed[cell.task, cell.dataset]
+            if cell.training:
+                data = attrs.evolve(data, training=surveyed[cell.task, cell.training])
             for seed in part.seeds:
                 tried = cell.reseeded(seed)
                 for split in cell.task.splits_for(tried, data):

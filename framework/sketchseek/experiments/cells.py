@@ -34,6 +34,8 @@ class Cell:
         Where settings are tuned, this cell under each; their ``axes`` are the tuned settings.
     relevance : spec or None
         With None, a retrieval task takes the rule that suits the data.
+    training : spec or None
+        Another data set, which the pipeline is fitted on.
     """
 
     task: Task
@@ -43,6 +45,7 @@ class Cell:
     axes: Mapping[str, Any]
     candidates: Sequence[Cell] = ()
     relevance: ComponentSpec | None = None
+    training: ComponentSpec | None = None
 
     def reseeded(self, seed: int) -> Self:
         """With ``seed`` added to the protocol's and every step's. The data stays the same."""
@@ -66,10 +69,13 @@ class Data:
     ----------
     survey : dict
         ``description``, the ``digests`` of the items, and whatever the task splits by.
+    training : Data or None
+        What pipelines are fitted on, if that is another data set.
     """
 
     stage: Stage
     survey: Mapping[str, Any]
+    training: Data | None = None
 
 
 @attrs.frozen(eq=False)

@@ -61,7 +61,7 @@ class Plan:
         """Each data set, step and metric, once."""
         cells = [c for part in self.parts for cell in part.cells for c in (cell, *cell.candidates)]
         steps = [spec for cell in cells for spec in (cell.dataset, *cell.pipeline.steps.values())]
-        steps += [cell.relevance for cell in cells if cell.relevance]
+        steps += [spec for cell in cells for spec in (cell.relevance, cell.training) if spec]
         return list(
             dict.fromkeys([*steps, *(spec for part in self.parts for spec in part.metrics)])
         )

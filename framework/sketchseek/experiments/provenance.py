@@ -21,7 +21,8 @@ from sketchseek.stages.fingerprints import LIBRARIES, digest
 
 
 def provenance(plan: Plan, attempts: Sequence[Attempt]) -> dict[str, Any]:
-    surveys = {attempt.data.stage.key: attempt.data.survey for attempt in attempts}
+    used = (data for attempt in attempts for data in (attempt.data, attempt.data.training) if data)
+    surveys = {data.stage.key: data.survey for data in used}
     libraries = [*LIBRARIES, *(name for name in ("torch", "transformers") if name in sys.modules)]
     return {
         "finished": datetime.now(UTC).isoformat(" ", "seconds"),

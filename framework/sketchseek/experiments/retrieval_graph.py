@@ -30,6 +30,11 @@ class RetrievalGraph:
         self.own = self.model.representation
         self.phases = {phase.name: phase for phase in self.own.phases()}
         self._fits: dict[str, Stage] = {}
+        self._trainer = self
+        if (other := data.training) is not None:
+            is_train = other.survey["splits"] == "train"
+            whole = Split({"train": np.flatnonzero(is_train | (not is_train.any()))}, "")
+            self._trainer = RetrievalGraph(cell, other, whole, asked, searched)
 
     def _stage(
         self,
@@ -57,7 +62,8 @@ class RetrievalGraph:
 
     def fit(self, name: str) -> Stage:
         if name not in self._fits:
-            self._fits[name] = self._hasher() if name == HASHER else self._phase(name)
+            trainer = self._trainer
+            self._fits[name] = trainer._hasher() if name == HASHER else trainer._phase(name)
         return self._fits[name]
 
     def _phase(self, name: str) -> Stage:
@@ -70,15 +76,16 @@ class RetrievalGraph:
     def _hashed(self) -> tuple[Array, list[str]]:
         """The training items that the hasher sees, and the views that they all have."""
         having, train = self.survey["having"], self.roles["train"]
-        train = train[having[self.searched][train]]
+        train = train[having[self.searched][train]] if self.searched in having else train[:0]
         views = self.model.encodable(list(having), self.survey["features"])
         shared = [view for view in views if having[view][train].all()]
         return train, list(dict.fromkeys([self.searched, *shared]))
 
     def check(self) -> None:
-        if self.model.order_of_phases() and not len(self._hashed[0]):
-            raise InputError(f"{self.survey['description']}: leaves no items to train on")
-        self.model.check_training(self._hashed[1], self.survey["labels"] is not None)
+        (train, views), survey = self._trainer._hashed, self._trainer.survey
+        if self.model.order_of_phases() and not len(train):
+            raise InputError(f"{survey['description']}: leaves no items to train on")
+        self.model.check_training(views, survey["labels"] is not None)
 
     def _hasher(self) -> Stage:
         train, names = self._hashed

@@ -37,6 +37,8 @@ class RetrievalProtocol(Component):
         test split if it has one, and all other items are the database, and may train.
     train_per_class, max_train
         Learn from only so many.
+    training : str or None
+        The name or path of another data set, whose training items alone are learned from.
     unseen : int, list or None
         Classes, or how many, that training never sees. Only they are searched.
     refused : "error" or "zero"
@@ -53,6 +55,7 @@ class RetrievalProtocol(Component):
     max_queries: Count | None = None
     train_per_class: Positive | None = None
     max_train: Count | None = None
+    training: str | None = None
     unseen: Count | Sequence[str | int] | None = None
     refused: Literal["error", "zero"] = "error"
     validation: bool = False
@@ -63,6 +66,8 @@ class RetrievalProtocol(Component):
         for name in ("queries_per_class", "train_per_class"):
             if (value := getattr(self, name)) and value > 1 and value % 1:
                 raise ParameterError(name, f"must be a whole number, or a share, not {value}")
+        if self.training and (self.train_per_class or self.max_train):
+            raise ParameterError("training", "is used whole, so no part of it can be drawn")
 
     def split(
         self, survey: Survey, asked: str, searched: str, within: Array | None = None
@@ -77,7 +82,8 @@ class RetrievalProtocol(Component):
         if not len(roles["database"]):
             raise InputError("has too few items to split for a test")
         train = np.count_nonzero(survey["having"][searched][roles["train"]])
-        sizes = f"{train:,} to train, {len(roles['database']):,} to search"
+        learned = f"fitted on {self.training}" if self.training else f"{train:,} to train"
+        sizes = f"{learned}, {len(roles['database']):,} to search"
         queries = f", {len(roles['queries']):,} {asked} queries" * bool(len(roles["queries"]))
         return Split(roles, f"{origin}: {sizes}{queries}")
 
@@ -114,7 +120,10 @@ class RetrievalProtocol(Component):
             origin = "its own split"
         elif is_apart and can_ask.any() and within is None and "train" not in splits:
             queries, train = np.flatnonzero(can_ask), np.flatnonzero(can_hold)
-            database, origin = train, "all of it, learning from the database"
+            database, origin = (
+                train,
+                "all of it" + ", learning from the database" * (not self.training),
+            )
         else:
             free = np.isin(splits, ("train", ""))
             queries, database, train = self._at_random(survey, can_ask & free, can_hold & free)

@@ -126,7 +126,12 @@ class Setup:
         dataset, protocol = self.spec("dataset"), self.spec("protocol")
         rule = self.node.mapping().get("relevance")
         relevance = self.spec("relevance") if rule and rule.value is not None else None
-        return Cell(self.task, self.pipeline(), dataset, protocol, self.axes, (), relevance)
+        training = None
+        if protocol.params.get("training"):
+            named = self.node.mapping()["protocol"].mapping()["training"]
+            training = component_spec(self.slots["dataset"], named_dataset(named))
+        pipeline = self.pipeline()
+        return Cell(self.task, pipeline, dataset, protocol, self.axes, (), relevance, training)
 
 
 def standalone(registry: Registry, pipeline: str, dataset: Any, settings: Settings) -> Setup:
