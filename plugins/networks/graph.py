@@ -1,6 +1,8 @@
 """The layers of a transformer as OpenVINO operations, with weights in 8 bits."""
 
 from collections.abc import Iterator
+from functools import reduce
+from math import gcd
 from typing import Any
 
 import attrs
@@ -9,9 +11,12 @@ import numpy as np
 from sketchseek import Array
 
 from .checkpoint import Checkpoint
-from .runtime import ops, ov
+from .runtime import ops, ov, rounds_in_graph
 
 type Node = Any
+
+# So many channels are mixed before the graph rounds them.
+_MIXED = 32
 
 
 def number(values: Any) -> Node:
@@ -36,6 +41,45 @@ def affine(x: Node, weight: Array, bias: Array | float = 0, *, exact: bool = Fal
         matrix = ops.convert(levels, "f32") * number(step)
     product = ops.matmul(x, matrix, False, True)
     return product + number(bias) if np.any(bias) else product
+
+
+def _integer_affine(x: Node, weight: Array, bias: Array, *, is_rotated: bool) -> Node:
+    """``x Wᵀ + b`` as a product of bytes, for CPUs on which OpenVINO does not round ``x`` itself.
+
+    Each token has one scale, so its channels are first mixed by a Hadamard transform. It is a 1 × 1
+    convolution because OpenVINO's AVX2 kernel for that is twice as fast as its matrix product.
+    """
+    count, width = weight.shape
+    if not is_rotated:
+        mixing = _hadamard(size := gcd(width, _MIXED))
+        x = reshaped(ops.matmul(reshaped(x, -1, size), number(mixing), False, True), -1, width)
+        weight = (weight.reshape(-1, size) @ mixing.T).reshape(count, width)
+    # AVX2 adds neighbouring products in 16 bits, which they fit if their weights' sum fits in 8.
+    sums = weight[:, ::2] + weight[:, 1::2]
+    step = np.maximum(np.abs(weight).max(axis=1), np.abs(sums).max(axis=1)) / 127 + 1e-12
+    levels = np.rint(weight / step[:, None]).astype(np.int8)
+    step = step[:, None, None] / 127
+    largest = ops.reduce_max(ops.abs(x), np.array([1]), True) + number(1e-12)
+    unsigned = ops.fake_quantize(x / largest, *map(number, (-128 / 127, 1, 0, 255)), 256)
+    picture = ops.transpose(reshaped(unsigned, 1, 1, -1, width), [0, 3, 1, 2])
+    kernel = ops.convert(ops.constant(levels[..., None, None]), "f32") * number(step[:, None])
+    product = ops.convolution(picture, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
+    product = product + number([-128 * step * levels.sum(axis=1)[:, None, None]])
+    return reshaped(ops.transpose(product, [0, 2, 3, 1]), -1, count) * largest + number(bias)
+
+
+def _hadamard(size: int) -> Array:
+    """Orthogonal, with random signs so that a constant is spread out too."""
+    signs = np.random.default_rng(0).choice([-1, 1], size)
+    matrix = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * (size.bit_length() - 1))
+    return np.asarray(matrix * signs / size**0.5, np.float32)
+
+
+def _in_block(x: Node, weight: Array, bias: Array, *, is_rotated: bool = False) -> Node:
+    """A product inside a block. Those of a detector's heads are too sensitive to be rounded."""
+    if rounds_in_graph.get():
+        return _integer_affine(x, weight, bias, is_rotated=is_rotated)
+    return affine(x, weight, bias)
 
 
 @attrs.frozen
@@ -102,6 +146,10 @@ class Layers:
         hidden = self._read(x, norm, [f"{name}.fc1"], basis)
         if self.activation == "quick_gelu":
             hidden = ops.swish(hidden, number(1.702))
+        elif self.activation != "gelu" and rounds_in_graph.get():
+            # The same function, as OpenVINO's own is slow where it cannot be fused with a product.
+            cubic = hidden * (hidden * hidden * number(0.044715) + number(1))
+            hidden = hidden * ops.sigmoid(cubic * number((8 / np.pi) ** 0.5))
         else:
             hidden = ops.gelu(hidden, "erf" if self.activation == "gelu" else "tanh")
         return self._write(hidden, f"{name}.fc2", basis)
@@ -109,15 +157,16 @@ class Layers:
     def _read(self, x: Node, norm: str, names: list[str], basis: Array | None) -> Node:
         weight, bias = map(np.concatenate, zip(*map(self.tensors, names), strict=True))
         if basis is None:
-            return affine(self.norm(x, norm), weight, bias)
+            return _in_block(self.norm(x, norm), weight, bias)
         gain, shift = self.tensors(norm)
-        return affine(self._standardised(x), (weight * gain) @ basis, bias + weight @ shift)
+        weight, bias = (weight * gain) @ basis, bias + weight @ shift
+        return _in_block(self._standardised(x), weight, bias, is_rotated=True)
 
     def _write(self, x: Node, name: str, basis: Array | None) -> Node:
         weight, bias = self.tensors(name)
         if basis is None:
-            return affine(x, weight, bias)
-        return affine(x, basis.T @ (weight - weight.mean(axis=0)), bias @ basis)
+            return _in_block(x, weight, bias)
+        return _in_block(x, basis.T @ (weight - weight.mean(axis=0)), bias @ basis)
 
     def _standardised(self, x: Node) -> Node:
         return ops.mvn(x, np.array([-1]), True, self.epsilon, "inside_sqrt")

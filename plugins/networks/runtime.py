@@ -3,13 +3,14 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
+from llvmlite import binding
 
 from sketchseek import Array
 
@@ -22,8 +23,10 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 import openvino as ov
 import openvino.opset13 as ops
 
-__all__ = ["Network", "compiled", "ops", "ov"]
+__all__ = ["Network", "compiled", "ops", "ov", "rounds_in_graph"]
 
+#: While a graph is built, whether it is to round the activations of its blocks itself.
+rounds_in_graph = ContextVar("rounds_in_graph", default=False)
 _compiling = threading.Lock()
 # So many activations share a scale when they are rounded to 8 bits.
 _GROUP = 64
@@ -73,26 +76,30 @@ def _compiled(
     machine = [
         core.get_property("CPU", p) for p in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
     ]
-    machine += [ov.get_version(), os.environ.get("ONEDNN_MAX_CPU_ISA"), _SETTINGS]
+    machine += [ov.get_version(), os.environ.get("ONEDNN_MAX_CPU_ISA"), _settings(1)]
     # Each stream takes time to set up, which a query should not wait for.
     streams = 1 if graph.__name__.endswith("text") else os.process_cpu_count() or 1
 
-    def path(group: int) -> Path:
-        return built_path(graph.__name__, checkpoint.key, arguments, machine, group)
+    def build() -> Any:
+        # A text is too short for its speed to be worth any precision.
+        with rounds_in_graph.set(_lacks_vnni() and graph.__name__.endswith("image")):
+            described = graph(checkpoint, *arguments)
+        return core.compile_model(described, "CPU", _settings(1)).export_model().getbuffer()
 
-    def network(group: int) -> Network:
-        def build() -> Any:
-            model = core.compile_model(graph(checkpoint, *arguments), "CPU", _settings(1, group))
-            return model.export_model().getbuffer()
-
-        return Network(built(path(group), build), _settings(streams, group))
-
-    if not path(0).is_file():
-        with suppress(RuntimeError):  # rounding the activations needs VNNI, which AVX2 may lack
-            return network(_GROUP)
-    return network(0)
+    path = built_path(graph.__name__, checkpoint.key, arguments, machine)
+    return Network(built(path, build), _settings(streams))
 
 
-def _settings(streams: int, group: int) -> dict[str, Any]:
+@cache
+def _lacks_vnni() -> bool:
+    """Whether this is an x86 CPU without the instructions that OpenVINO's own rounding needs."""
+    has = binding.get_host_cpu_features()
+    limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
+    is_limited = limit in ("SSE41", "AVX", "AVX2", "AVX512_CORE")
+    return "avx2" in has and (is_limited or not (has["avxvnni"] or has["avx512vnni"]))
+
+
+def _settings(streams: int) -> dict[str, Any]:
     threads = {"NUM_STREAMS": str(streams), "INFERENCE_NUM_THREADS": streams}
+    group = 0 if _lacks_vnni() else _GROUP
     return _SETTINGS | threads | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(group)}

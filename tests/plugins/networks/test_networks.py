@@ -1,6 +1,7 @@
 """The OpenVINO networks against transformers, on tiny checkpoints with random weights."""
 
 import json
+import os
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from PIL import Image
 
 import sketchseek
 from sketchseek import ModelError, create
-from sketchseek_plugins.networks import owlvit, siglip, tokens
+from sketchseek_plugins.networks import built, graph, owlvit, runtime, siglip, tokens
 from sketchseek_plugins.networks.base import unit
 from sketchseek_plugins.networks.checkpoint import Checkpoint
 
@@ -173,6 +174,28 @@ def test_threads_get_the_same_answers(tiny_siglip):
     with sketchseek.threads(4):
         together = sketchseek.parallel_map(lambda p: encoder.encode_image(p).vector, [*PHOTOS] * 4)
     np.testing.assert_array_equal(together, alone * 4)
+
+
+def test_products_of_bytes_do_not_saturate():
+    """The largest inputs meet pairs of the largest weights, with either sign."""
+    rng = np.random.default_rng(0)
+    signs = rng.choice([-1, 1], (64, 64)).astype(np.float32)
+    weight, bias = signs * rng.uniform(0.9, 1, (64, 1)), rng.standard_normal(64)
+    given = np.vstack([signs, np.zeros((1, 64), np.float32)])
+    x = runtime.ops.parameter(list(given.shape), np.float32)
+    model = graph.model([graph._integer_affine(x, weight, bias, is_rotated=True)], [x])
+    [found] = runtime.ov.Core().compile_model(model, "CPU", runtime._settings(1))(given).to_tuple()
+    np.testing.assert_allclose(found, given @ weight.T + bias, atol=1)
+
+
+def test_builds_that_nothing_uses_leave_the_cache(tmp_path):
+    stale, used, new = (tmp_path / f"{name}-{'0' * 16}" for name in ("stale", "used", "new"))
+    for path in (stale, used, tmp_path / "notes"):
+        path.write_bytes(b"old")
+        os.utime(path, (0, 0))
+    assert built.built(used, lambda: b"new")[:] == b"old"
+    assert built.built(new, lambda: b"new")[:] == b"new"
+    assert set(tmp_path.iterdir()) == {used, new, tmp_path / "notes"}
 
 
 def test_a_wrong_folder_is_named(tiny_owlvit, tmp_path):
