@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import sketchseek
 from sketchseek import HammingIndex, InputError, threads
+from sketchseek.codes.hamming import HammingDistance
 from sketchseek.codes.planes import BLOCK
 
 
@@ -21,14 +22,15 @@ def random_codes(rng, count, width, density=0.5):
 def assert_exact(codes, queries, k):
     every = np.bitwise_count(queries[:, None] ^ codes).sum(axis=2)
     expected = np.argsort(every, axis=1, kind="stable")[:, :k]
-    distances, ids = HammingIndex(codes).search(queries, k)
-    np.testing.assert_array_equal(ids, expected)
-    np.testing.assert_array_equal(distances, np.take_along_axis(every, expected, axis=1))
+    for index in (HammingIndex(codes), HammingDistance.of(codes)):
+        distances, ids = index.search(queries, k)
+        np.testing.assert_array_equal(ids, expected)
+        np.testing.assert_array_equal(distances, np.take_along_axis(every, expected, axis=1))
 
 
 @given(
     st.integers(0, 2 * BLOCK + 9),
-    st.integers(1, 70),
+    st.just(1) | st.integers(16, 63),  # each power of two would compile the scan again
     st.integers(1, 300),
     st.tuples(*[st.sampled_from([0, 0.02, 0.5, 0.9, 1])] * 2),
 )
@@ -44,6 +46,21 @@ def test_threads_break_ties_by_id_too(jobs, queries):
     rng = np.random.default_rng(0)
     with threads(jobs):
         assert_exact(random_codes(rng, 2_000_000 // queries, 1), random_codes(rng, queries, 1), 50)
+
+
+@pytest.mark.parametrize("width", [1, 21, 32])
+@pytest.mark.parametrize("queries", [1, 5])
+@pytest.mark.parametrize("kind", ["mixed", "sorted", "same prefix"])
+def test_prefixes_rule_out_no_near_code(width, queries, kind):
+    """Clusters let a query take a short prefix. Runs of one cluster send it back to a long one."""
+    rng = np.random.default_rng(width)
+    centres, count = random_codes(rng, 200, width), 20 * BLOCK + 77
+    own = rng.integers(200, size=count)
+    codes = centres[np.sort(own) if kind == "sorted" else own]
+    codes ^= np.bitwise_and.reduce(rng.integers(256, size=(4, count, width), dtype=np.uint8))
+    if kind == "same prefix":
+        codes[:, : width // 2] = 0
+    assert_exact(codes, codes[rng.integers(count, size=queries)], 10)
 
 
 def test_distances_match_faiss():

@@ -10,12 +10,11 @@ from sketchseek.codes.planes import (
     PLANE_WORDS,
     block_count,
     codes_of,
-    empty_blocks,
+    empty_planes,
+    fill_blocks,
     plane_count,
-    to_block,
 )
 from sketchseek.data.arrays import Array
-from sketchseek.runtime.threads import batches, parallel_map
 
 type Order = Literal["rows", "bytes", "bits"]
 
@@ -59,10 +58,8 @@ class Column:
         if self.order == "bytes":
             padded = np.pad(rows, ((0, -len(rows) % BLOCK), (0, 0)))
             return padded.reshape(block_count(len(rows)), BLOCK, self.width).swapaxes(1, 2).copy()
-        blocks = empty_blocks(block_count(len(rows)), 8 * self.width)
-        parallel_map(
-            lambda own: to_block(rows[own], blocks[own.start // BLOCK]), batches(len(rows), BLOCK)
-        )
+        blocks = empty_planes(*self.shape(len(rows))[:-1])
+        fill_blocks(blocks, rows)
         return blocks
 
     def rows(self, stored: Array, ids: Array) -> Array:

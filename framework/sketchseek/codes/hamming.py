@@ -10,13 +10,13 @@ from sketchseek.codes.columns import Column
 from sketchseek.codes.distance import Distance
 from sketchseek.codes.nearest import best_of
 from sketchseek.codes.planes import BLOCK
-from sketchseek.codes.scan import all_distances, plan_queries, scan
+from sketchseek.codes.scan import Planes, all_distances, as_words
 from sketchseek.data.arrays import Array
 from sketchseek.errors import InputError
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
 
 # Queries that share one pass over the codes.
-_QUERIES_AT_ONCE = 128
+_QUERIES_AT_ONCE, _QUERIES_WORTH_A_PASS = 128, 32
 # Fewer comparisons than this are over before another thread has started.
 _WORTH_A_THREAD = 200_000
 
@@ -27,27 +27,10 @@ class HammingDistance(Distance):
     order = "bits"
 
     def search(self, probes: Array, k: int) -> tuple[Array, Array]:
-        k = min(k, len(self))
-        if k == 0 or len(probes) == 0:
-            return np.empty((len(probes), k), np.int32), np.empty((len(probes), k), np.int64)
-        offsets, terms = plan_queries(probes)
-        workers = max(min(thread_count(), len(probes) * len(self) // _WORTH_A_THREAD), 1)
-        # Threads share out the queries where each gets enough to hide a pass over the memory.
-        cuts = 1 if len(probes) >= 32 * workers else workers
-        passes = -(-len(probes) // (_QUERIES_AT_ONCE * workers)) * workers // cuts
-        groups = batches(len(probes), -(-len(probes) // passes))
-        spans = batches(len(self.stored), -(-len(self.stored) // cuts))
-
-        def keys_of(task: tuple[slice, slice]) -> Array:
-            group, span = task
-            plan, first = (offsets[group], terms[group]), span.start * BLOCK
-            return scan(self.stored[span], self.live[span], first, 8 * self.width, plan, k)
-
-        found = parallel_map(keys_of, [(group, span) for span in spans for group in groups])
-        return best_of([np.vstack(found[part]) for part in batches(len(found), len(groups))], k)
+        return _search(Planes(self.stored, self.live, 8 * self.width), len(self), probes, k)
 
     def distances(self, probes: Array) -> Array:
-        return all_distances(self._words, _as_words(probes))
+        return all_distances(self._words, as_words(probes))
 
     def scores(self, probes: Array, distances: Array) -> Array:
         return np.asarray(1 - distances / (8 * self.width))
@@ -56,17 +39,29 @@ class HammingDistance(Distance):
     def _words(self) -> Array:
         """Planes suit a scan that drops most codes, and words one that gives every distance."""
         ids = np.arange(BLOCK * len(self.stored))
-        return _as_words(Column(self.width, self.order).rows(self.stored, ids)).T.copy()
+        return as_words(Column(self.width, self.order).rows(self.stored, ids)).T.copy()
 
 
-def _as_words(codes: Array) -> Array:
-    padded = np.zeros((len(codes), codes.shape[1] + -codes.shape[1] % 8), np.uint8)
-    padded[:, : codes.shape[1]] = codes
-    return padded.view(np.uint64)
+def _search(planes: Planes, count: int, queries: Array, k: int) -> tuple[Array, Array]:
+    k = min(k, count)
+    if k == 0 or len(queries) == 0:
+        return np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.int64)
+    words = as_words(queries)
+    workers = max(min(thread_count(), len(queries) * count // _WORTH_A_THREAD), 1)
+    if workers == 1 and len(queries) <= _QUERIES_AT_ONCE:
+        return best_of([planes.scan(slice(0, None), words, k)], k)
+    # Threads share out the queries where each gets enough to hide a pass over the memory.
+    cuts = 1 if len(queries) >= _QUERIES_WORTH_A_PASS * workers else workers
+    passes = -(-len(queries) // (_QUERIES_AT_ONCE * workers)) * workers // cuts
+    groups = batches(len(queries), -(-len(queries) // passes))
+    spans = batches(len(planes.blocks), -(-len(planes.blocks) // cuts))
+    tasks = [(span, words[group], k) for span in spans for group in groups]
+    found = parallel_map(lambda task: planes.scan(*task), tasks)
+    return best_of([np.vstack(found[part]) for part in batches(len(found), len(groups))], k)
 
 
 class HammingIndex:
-    """Exact nearest neighbours by Hamming distance.
+    """Exact nearest neighbours by Hamming distance. It takes 2.2 times the memory of the codes.
 
     Parameters
     ----------
@@ -75,11 +70,11 @@ class HammingIndex:
     """
 
     def __init__(self, codes: ArrayLike) -> None:
-        self._codes = HammingDistance.of(_checked(codes, "codes"))
-        self.bits = 8 * self._codes.width
+        rows = _checked(codes, "codes")
+        self._planes, self._count, self.bits = Planes.of(rows), len(rows), 8 * rows.shape[1]
 
     def __len__(self) -> int:
-        return len(self._codes)
+        return self._count
 
     def search(self, queries: ArrayLike, k: int) -> tuple[Array, Array]:
         """The int32 distances and int64 ids of each query's k nearest codes, nearest first.
@@ -93,7 +88,7 @@ class HammingIndex:
             )
         if not isinstance(k, Integral) or k < 1:
             raise InputError(f"k must be a whole number of at least 1, not {k!r}")
-        return self._codes.search(rows, int(k))
+        return _search(self._planes, self._count, rows, int(k))
 
 
 def _checked(codes: ArrayLike, what: str) -> Array:

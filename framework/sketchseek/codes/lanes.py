@@ -4,6 +4,7 @@ LLVM lowers it to whatever the processor has: AVX-512, AVX2, SSE or NEON.
 """
 
 import operator
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -11,6 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+#: One cache line.
 WORDS = 8
 
 _WORD = ir.IntType(64)
@@ -37,17 +39,22 @@ _define(operator.or_, "or_")
 _define(operator.xor, "xor")
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, kind: Any = _VECTOR) -> Any:
     data = values[0]
     if isinstance(signature.args[0], types.Array):
         data = context.make_array(signature.args[0])(context, builder, data).data
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(data, [index]), kind.as_pointer())
 
 
 def _load(_: Any, words: Any, index: Any) -> Any:
-    """The vector at ``words[index:]``, in contiguous uint64 or registers. Bounds are unchecked."""
+    """The vector so many words after the start of an array or of registers, unchecked."""
     return _LANES(words, index), lambda *call: call[1].load(_address(*call), align=8)
+
+
+def _pointer(_: Any, words: Any, index: Any) -> Any:
+    """To the word so many after the start of an array, whatever its strides."""
+    return types.CPointer(types.uint64)(words, index), partial(_address, kind=_WORD)
 
 
 def _store(_: Any, words: Any, index: Any, value: Any) -> Any:
@@ -108,7 +115,9 @@ def _bit_count(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
-load, store, registers, prefetch, repeat, any_set, trailing_zeros, bit_count = map(
-    intrinsic,
-    (_load, _store, _registers, _prefetch, _repeat, _any_set, _trailing_zeros, _bit_count),
+load, pointer, store, registers, prefetch = map(
+    intrinsic, (_load, _pointer, _store, _registers, _prefetch)
+)
+repeat, any_set, trailing_zeros, bit_count = map(
+    intrinsic, (_repeat, _any_set, _trailing_zeros, _bit_count)
 )

@@ -2,43 +2,62 @@
 
 A block holds ``BLOCK`` codes as ``(planes, PLANE_WORDS)`` uint64. Plane ``8 j + i`` has bit i of
 byte j of every code. The next planes have each code's count of zero bits, lowest bit first, and the
-last plane is empty.
+last plane is empty. The counts of some prefixes of the codes may follow, each in as many planes.
 """
+
+from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
 from sketchseek.data.arrays import Array
 from sketchseek.runtime.compiled import kernel
+from sketchseek.runtime.threads import batches, parallel_map
 
 # An odd number of cache lines, so that the same column of every plane fits the level 1 cache.
 PLANE_WORDS = 72
 BLOCK = 64 * PLANE_WORDS
 
 
+def digit_count(bits: int) -> int:
+    """The planes of one count, with the empty one. They hold any number under twice the bits."""
+    return bits.bit_length() + 1
+
+
 def plane_count(bits: int) -> int:
-    return bits + bits.bit_length() + 1
+    return bits + digit_count(bits)
 
 
 def block_count(codes: int) -> int:
     return -(-codes // BLOCK)
 
 
-def empty_blocks(count: int, bits: int) -> Array:
-    """Zeroed blocks that start on a cache line."""
-    size = count * plane_count(bits) * PLANE_WORDS
+def empty_planes(*shape: int) -> Array:
+    """Zeros of the shape ``(*shape, PLANE_WORDS)`` that start on a cache line."""
+    size = prod(shape) * PLANE_WORDS
     words = np.zeros(size + 8, np.uint64)
     skip = -words.ctypes.data % 64 // 8
-    return words[skip : skip + size].reshape(count, plane_count(bits), PLANE_WORDS)
+    return words[skip : skip + size].reshape(*shape, PLANE_WORDS)
 
 
-def to_block(codes: Array, block: Array) -> None:
-    """Fill a block from at most ``BLOCK`` packed codes."""
-    width = codes.shape[1]
-    rows = np.zeros((BLOCK, width + 4), np.uint8)
-    rows[: len(codes), :width] = codes
-    zeros = 8 * width - np.einsum("ij->i", np.bitwise_count(rows), dtype=np.uint32)
-    rows[:, width:] = zeros.astype("<u4").view(np.uint8).reshape(-1, 4)
-    _transpose(rows, block[:-1].view(np.uint8))
+def fill_blocks(blocks: Array, codes: Array, prefixes: Sequence[int] = ()) -> None:
+    """``prefixes`` are the lengths in bytes of those that get a count too."""
+    width, lengths = codes.shape[1], [codes.shape[1], *prefixes]
+    bits, digits = 8 * width, np.arange(digit_count(8 * width))
+    # Each count is transposed as four more bytes of the code.
+    kept = np.concatenate([np.arange(bits), *(bits + 32 * n + digits for n in range(len(lengths)))])
+
+    def fill(own: slice) -> None:
+        rows = np.zeros((BLOCK, width + 4 * len(lengths)), np.uint8)
+        rows[: own.stop - own.start, :width] = codes[own]
+        ones, zeros = np.bitwise_count(rows), rows[:, width:].view("<u4")
+        for place, length in enumerate(lengths):
+            zeros[:, place] = 8 * length - np.einsum("ij->i", ones[:, :length], dtype=np.uint32)
+        planes = np.empty((8 * rows.shape[1], PLANE_WORDS), np.uint64)
+        _transpose(rows, planes.view(np.uint8))
+        blocks[own.start // BLOCK] = planes[kept]
+
+    parallel_map(fill, batches(len(codes), BLOCK))
 
 
 @kernel
@@ -64,7 +83,7 @@ def to_flags(chosen: Array) -> Array:
 @kernel
 def _transpose(rows: Array, planes: Array) -> None:
     """Eight bytes of eight codes at a time, as an 8 × 8 matrix of bits in one word."""
-    for column in range((len(planes) + 7) // 8):
+    for column in range(rows.shape[1]):
         for group in range(len(rows) // 8):
             word = np.int64(0)
             for code in range(8):
@@ -75,5 +94,5 @@ def _transpose(rows: Array, planes: Array) -> None:
             word ^= swap ^ swap << 14
             swap = (word ^ word >> 28) & 0x00000000F0F0F0F0
             word ^= swap ^ swap << 28
-            for bit in range(min(8, len(planes) - 8 * column)):
+            for bit in range(8):
                 planes[8 * column + bit, group] = word >> 8 * bit & 255
