@@ -8,9 +8,9 @@ from typing import Annotated, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sketchseek import Array, Count, Hasher, InputError, Range, Seed, component, unknown
+from sketchseek import Array, Count, Hasher, InputError, Range, Seed, Share, component, unknown
 
-from .rotation import itq_rotation
+from .rotation import whitened_itq
 from .sample_space import NEGLIGIBLE, centre
 
 
@@ -24,6 +24,9 @@ class MultiModalHasher(Hasher):
         The size of the shared space, at most ``bits``. By default, one for each bit.
     iterations : int
         Of ITQ, which is fitted on the first view.
+    whitening : float
+        From 0 to 1, how far the components are evened out before ITQ. The strongest few otherwise
+        take nearly all the bits. The paper has none.
 
     Attributes
     ----------
@@ -35,6 +38,7 @@ class MultiModalHasher(Hasher):
 
     components: Count | None = None
     iterations: Annotated[int, Range(0)] = 50
+    whitening: Share = 0.0
     random_state: Seed = 0
 
     def fit(self, views: Mapping[str, Array]) -> Self:
@@ -44,7 +48,9 @@ class MultiModalHasher(Hasher):
             raise InputError(f"{self!r} needs two or more views of the same scenes, not {shapes}")
         centred, means = zip(*map(centre, views.values()), strict=True)
         axes = self.shared_axes(centred, min(self.components or self.bits, self.bits))
-        rotation = itq_rotation(centred[0] @ axes[0], self.bits, self.iterations, self.random_state)
+        rotation = whitened_itq(
+            centred[0] @ axes[0], self.whitening, self.bits, self.iterations, self.random_state
+        )
         self.means_ = dict(zip(views, means, strict=True))
         self.projections_ = {name: own @ rotation for name, own in zip(views, axes, strict=True)}
         return self

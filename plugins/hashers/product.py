@@ -106,6 +106,21 @@ class ProductCodes(Hasher):
             ]
         return np.stack([*tables, np.tile(biases, (len(vectors), 1))], axis=1, dtype=np.float32)
 
+    def directions(self, codes: Array) -> Array:
+        """What codes stand for, half whitened, with a mean square of 1 as signs have."""
+        parts = zip(self._evened(), codes.T, strict=False)
+        points = np.hstack([centres[values] for centres, values in parts])
+        return np.asarray(points / np.sqrt(np.mean(points**2, axis=1, keepdims=True) + 1e-30))
+
+    def tables_along(self, direction: Array) -> Array:
+        """The probe by which the codes that lie furthest in one of ``directions`` are nearest."""
+        parts = zip(self._evened(), np.split(direction, self.edges_[1:-1]), strict=True)
+        return np.array([*(-centres @ own for centres, own in parts), np.zeros(_VALUES)], "f")
+
+    def _evened(self) -> list[Array]:
+        evened = self.centres_ / np.sqrt(self.centres_.std(axis=0) + 1e-12)
+        return np.split(evened, self.edges_[1:-1], 1)
+
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | {"axes_": self.axes_.astype(np.float16)}
 

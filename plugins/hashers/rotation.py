@@ -28,6 +28,13 @@ def itq_rotation(points: Array, bits: int, iterations: int, seed: int) -> Array:
     return rotation
 
 
+def whitened_itq(points: Array, whitening: float, bits: int, iterations: int, seed: int) -> Array:
+    """ITQ after each component is divided by its standard deviation to the power ``whitening``."""
+    spreads = points.std(axis=0)
+    scales = np.where(spreads > 0, spreads, 1) ** np.float32(-whitening)
+    return np.asarray(scales[:, None] * itq_rotation(points * scales, bits, iterations, seed), "f")
+
+
 def _nearest_rotation(matrix: Array) -> Array:
     """``U Vᵀ`` of the singular value decomposition, by way of the cheaper symmetric one."""
     wide = matrix.astype(np.float64)

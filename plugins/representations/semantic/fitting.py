@@ -22,7 +22,7 @@ from sketchseek import (
 
 from ...layouts.labels import label_maps
 from ...layouts.regions import PRESENT_AREA
-from .decoding import CodeDecoder
+from .decoding import CodeDecoder, can_decode
 from .pairing import TextPairing
 from .search import SemanticSearch
 from .space import SemanticSpace
@@ -88,8 +88,11 @@ class SemanticSteps(Representation, ABC):
         ]
         if "reranker" in steps:
             phases.append(Phase("reranker", "fit_reranker", ["reranker"], ["examples", own]))
-        has_bits = "hasher" in steps and steps["hasher"].distance == "hamming"
-        if "text" in steps and steps["search"].layouts == "decoded" and has_bits:
+        if (
+            "text" in steps
+            and steps["search"].layouts == "decoded"
+            and can_decode(steps.get("hasher"))
+        ):
             after = ["examples", own, "hasher"]
             phases.append(Phase("decoder", "fit_decoder", ["semantic", "search"], after))
         return phases
@@ -148,20 +151,23 @@ class SemanticSteps(Representation, ABC):
         self.steps["reranker"].fit(examples.sample(), Layout.unpack(photos))
 
     def fit_decoder(self, _: ItemSet, examples: Examples, photos: Packed, hashed: None) -> None:
-        vectors, encode = self.vectors(photos), self.steps["hasher"].encode
+        vectors, hasher = self.vectors(photos), self.steps["hasher"]
         codes = parallel_map(
-            lambda n: encode(vectors[n], self.views[0]), batches(len(vectors), 256)
+            lambda n: hasher.encode(vectors[n], self.views[0]), batches(len(vectors), 256)
         )
         areas = parallel_map(lambda t: t.masks.mean((1, 2), np.float32), examples.sample().layouts)
         masks = self.steps["semantic"].masks(vectors, self.coded_)
         is_held = np.array(areas) >= PRESENT_AREA
-        self.steps["search"].decoder = CodeDecoder.fit(np.concatenate(codes), masks, is_held)
+        self.steps["search"].decoder = CodeDecoder.fit(
+            hasher, np.concatenate(codes), masks, is_held
+        )
 
     def _learn_names(self, training: ItemSet, examples: Examples) -> None:
         self._set_names(examples.vocabulary, list(label_maps(training)[0].classes))
 
     def _set_names(self, coded: Vocabulary, classes: list[str]) -> None:
         self.coded_, self.classes_ = coded, classes
+        vars(self).pop("columns", None)  # they were worked out for an earlier fit
         if "image" not in self.steps:
             self.vocabulary_ = coded
 

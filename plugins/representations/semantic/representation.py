@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -67,7 +68,7 @@ class SemanticVectors(SemanticSteps):
     def classes(self) -> Sequence[str]:
         return self.classes_
 
-    @property
+    @cached_property
     def columns(self) -> Mapping[str, Column]:
         if "reranker" not in self.steps:
             return {}
@@ -179,7 +180,7 @@ class SemanticVectors(SemanticSteps):
 
     def probes(self, query: Query, hashed: Callable[[Array], Array]) -> Array:
         if decoder := self._decoder(query):
-            return decoder.code(self._mean_masks(query))[None]
+            return decoder.probe(self.steps["hasher"], self._mean_masks(query))[None]
         is_each = self.steps["search"].layouts == "nearest"
         return hashed(query.vectors if is_each else query.vectors.mean(axis=0)[None])
 
@@ -200,7 +201,8 @@ class SemanticVectors(SemanticSteps):
         if "reranker" in self.steps and not codes_only:
             return lambda records: self.steps["reranker"].score(query.meaning, records["records"])
         if decoder := self._decoder(query):
-            return lambda records: decoder.chances(self._mean_masks(query), records["codes"])
+            asked = self.steps["hasher"], query.meaning, self.coded_, self._mean_masks(query)
+            return lambda records: decoder.chances(*asked, records["codes"])
         return None
 
     def explain(self, query: Query, records: Records) -> list[Explanation]:

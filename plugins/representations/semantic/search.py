@@ -19,8 +19,8 @@ class SemanticSearch(Search):
     layouts : "nearest", "mean" or "decoded"
         How a text's many layouts become codes. "nearest" ranks a photo by the nearest of their
         codes, as in the paper, and "mean" by the code of their mean. "decoded" learns to read
-        from a photo's code the chance that it holds each object, and ranks by that; it reads
-        bits, so with other codes it is "mean".
+        from a photo's code the chance that it holds each object, and where, and ranks by that.
+        It reads bits and product codes; with other codes it is "mean".
     """
 
     layouts: Literal["nearest", "mean", "decoded"] = "nearest"
