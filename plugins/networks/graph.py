@@ -11,7 +11,7 @@ import numpy as np
 from sketchseek import Array
 
 from .checkpoint import Checkpoint
-from .runtime import ops, ov, rounds_in_graph
+from .runtime import lacks_vnni, ops, ov
 
 type Node = Any
 
@@ -77,7 +77,7 @@ def _hadamard(size: int) -> Array:
 
 def _in_block(x: Node, weight: Array, bias: Array, *, is_rotated: bool = False) -> Node:
     """A product inside a block. Those of a detector's heads are too sensitive to be rounded."""
-    if rounds_in_graph.get():
+    if lacks_vnni():
         return _integer_affine(x, weight, bias, is_rotated=is_rotated)
     return affine(x, weight, bias)
 
@@ -146,7 +146,7 @@ class Layers:
         hidden = self._read(x, norm, [f"{name}.fc1"], basis)
         if self.activation == "quick_gelu":
             hidden = ops.swish(hidden, number(1.702))
-        elif self.activation != "gelu" and rounds_in_graph.get():
+        elif self.activation != "gelu" and lacks_vnni():
             # The same function, as OpenVINO's own is slow where it cannot be fused with a product.
             cubic = hidden * (hidden * hidden * number(0.044715) + number(1))
             hidden = hidden * ops.sigmoid(cubic * number((8 / np.pi) ** 0.5))

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -23,10 +22,7 @@ os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
 import openvino as ov
 import openvino.opset13 as ops
 
-__all__ = ["Network", "compiled", "ops", "ov", "rounds_in_graph"]
-
-#: While a graph is built, whether it is to round the activations of its blocks itself.
-rounds_in_graph = ContextVar("rounds_in_graph", default=False)
+__all__ = ["Network", "compiled", "lacks_vnni", "ops", "ov"]
 _compiling = threading.Lock()
 # So many activations share a scale when they are rounded to 8 bits.
 _GROUP = 64
@@ -81,17 +77,15 @@ def _compiled(
     streams = 1 if graph.__name__.endswith("text") else os.process_cpu_count() or 1
 
     def build() -> Any:
-        # A text is too short for its speed to be worth any precision.
-        with rounds_in_graph.set(_lacks_vnni() and graph.__name__.endswith("image")):
-            described = graph(checkpoint, *arguments)
-        return core.compile_model(described, "CPU", _settings(1)).export_model().getbuffer()
+        model = core.compile_model(graph(checkpoint, *arguments), "CPU", _settings(1))
+        return model.export_model().getbuffer()
 
     path = built_path(graph.__name__, checkpoint.key, arguments, machine)
     return Network(built(path, build), _settings(streams))
 
 
 @cache
-def _lacks_vnni() -> bool:
+def lacks_vnni() -> bool:
     """Whether this is an x86 CPU without the instructions that OpenVINO's own rounding needs."""
     has = binding.get_host_cpu_features()
     limit = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper()
@@ -101,5 +95,5 @@ def _lacks_vnni() -> bool:
 
 def _settings(streams: int) -> dict[str, Any]:
     threads = {"NUM_STREAMS": str(streams), "INFERENCE_NUM_THREADS": streams}
-    group = 0 if _lacks_vnni() else _GROUP
+    group = 0 if lacks_vnni() else _GROUP
     return _SETTINGS | threads | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": str(group)}
