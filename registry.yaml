@@ -93,12 +93,14 @@ pipelines:
     extends: scene-printed
     image: {gradients: true}
     semantic: {presence: 1.3}
-    hasher: {components: 64}
+    hasher: {components: 64, whitening: 0.4}
     search: {layouts: decoded}
 
-  scene-pls-svd: {extends: scene-paper, hasher: {name: pls-svd, components: 64}}
+  scene-pls-svd: {extends: scene-paper, hasher: {name: pls-svd, components: 64, whitening: 0.4}}
   scene-cca: {extends: scene-paper, hasher: {name: cca, components: 64}}
-  scene-itq: {extends: scene-paper, hasher: {name: itq, components: 64, view: layout}}
+  scene-itq:
+    extends: scene-paper
+    hasher: {name: itq, components: 64, whitening: 0.4, view: layout}
 
   scene-gist:
     description: The paper's baseline, which takes only image queries.
@@ -114,7 +116,7 @@ pipelines:
     pairing: {descriptions: 1, layouts: 1}
     hasher: {name: pq, bits: 256, caution: 0.5}
     reranker: {name: verification, caution: 0.75}
-    search: {layouts: mean}
+    search: {layouts: decoded}
 
   scene-everyday:
     description: The shipped photo model with the extra deep. DETR's objects, and trained scenery.
@@ -123,6 +125,7 @@ pipelines:
     image: {name: everyday, size: 224}
     layout: {grid: 50}
     hasher: {components: 256, caution: 0}
+    search: {layouts: mean}
 
   scene-outdoor:
     description: The shipped photo model without it. A small scene-paper.
@@ -131,6 +134,7 @@ pipelines:
     image: {name: stf, size: 160, texton_trees: 4, texton_depth: 9, trees: 16, depth: 12}
     hasher: {caution: 0.25}
     reranker: {caution: 0.5}
+    search: {layouts: mean}
 
   scene-siglip:
     description: SigLIP 2 alone, by the exact cosine of whole vectors. It needs no fitting.
