@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from sketchseek import InputError, Sketch
-from tests.drawings import HOUSE, assert_is_drawing, drawn, photographed
+from sketchseek import InputError, Sketch, read_sketches
+from sketchseek.data.ink import UNEVEN
+from tests.drawings import HOUSE, assert_is_drawing, bitmap, drawn, photographed
 
 WOOD = 160, 110, 65
 
@@ -32,6 +33,20 @@ def tilted(strokes, degrees=3):
 def test_only_the_pen_is_traced(scene, tmp_path):
     photographed(**scene).save(tmp_path / "a.jpg", quality=85)
     assert_is_drawing(tmp_path / "a.jpg", tilted(HOUSE, scene.get("tilt", 3)))
+    assert read_sketches(tmp_path / "a.jpg")[0].unevenness < UNEVEN
+
+
+@pytest.mark.parametrize("table", [WOOD, (30, 30, 35), (150, 150, 150), (200, 190, 170)], ids=str)
+@pytest.mark.parametrize("noise", [0, 3])
+def test_a_small_sheet_in_a_large_frame(table, noise):
+    frame = Image.new("RGB", (1400, 1000), table)
+    sheet = bitmap(scale=2, width=2, paper=(238, 235, 228)).convert("RGBA")
+    sheet = sheet.rotate(8, Image.Resampling.BILINEAR, expand=True)
+    frame.paste(sheet, (130, 600), sheet)
+    grain = noise * np.random.default_rng(0).standard_normal((1000, 1400, 1), np.float32)
+    sketch = Sketch.from_image(np.clip(np.asarray(frame) + grain, 0, 255).astype(np.uint8))
+    assert_is_drawing(sketch, tilted(HOUSE, 8))
+    assert sketch.unevenness < UNEVEN
 
 
 def test_chalk_on_a_board():

@@ -1,11 +1,17 @@
 """Tell ink from paper in a bitmap, whatever their colours and the lighting."""
 
+from contextlib import suppress
+
 import numpy as np
-from PIL import Image, ImageChops, ImageOps
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 
 from sketchseek.data.arrays import Array
 from sketchseek.data.bitmaps import is_deep, on_white, reduced, upright
 from sketchseek.errors import InputError
+
+# These import scipy, which clean drawings do without.
+lazy from sketchseek.data.clutter import without_rules, without_specks
+lazy from sketchseek.data.paper import darkness_on_paper, small_sheet
 
 # Grey levels. Less than this is paper grain or JPEG noise.
 _MIN_CONTRAST = 12
@@ -15,16 +21,27 @@ _INK_LEVEL = 0.4
 _VISIBLE = 6
 # A smaller bitmap is enlarged while it is still grey, as its greys say where lines run.
 _SMALLEST_SIDE, _LARGEST_SIDE = 100, 4096
+# Photos are reduced to a longer side of between one and two times this.
+_PHOTO_SIDE = 1000
 # A page is ruled if so many lines run off both of two opposite sides.
 _LINES_OFF_THE_PAGE = 8
+# A darker background may be a table with a sheet on it.
+_WHITE = 235
+# Unevenness is sampled on a grid over the drawing. It is what this share of its patches stay under.
+_PATCHES, _SAMPLES, _UNEVEN_SHARE = 12, 6, 0.7
+#: Grey levels. A picture that is more uneven than this is a photo of something besides a drawing.
+UNEVEN = 3.5
+NOT_A_SKETCH = "this does not look like a sketch"
 
 
-def ink_mask(image: Image.Image) -> Array:
-    """True on ink and False on paper."""
+def find_ink(image: Image.Image) -> tuple[Array, float]:
+    """A mask that is True on ink, and how uneven the paper between the lines is."""
     image = _opaque(upright(image))
     grey = _grey(image)
     pixels, counts = np.asarray(grey), np.array(grey.histogram())
     paper = _flat_paper(pixels, counts)
+    if (paper is None or paper < _WHITE) and (found := _on_small_sheet(image)):
+        return found
     if paper is None:
         return _photographed_ink(image)
     darkest, lightest = np.flatnonzero(counts)[[0, -1]]
@@ -34,19 +51,49 @@ def ink_mask(image: Image.Image) -> Array:
     if max(grey.size) < _SMALLEST_SIDE:
         factor = 4 * _SMALLEST_SIDE // max(grey.size)
         pixels = np.asarray(ImageOps.scale(Image.fromarray(pixels), factor))
-    return pixels <= int(threshold)
+    mask = pixels <= int(threshold)
+    is_plain = max(grey.size) < _SMALLEST_SIDE or np.sort(counts)[-3:].sum() > 0.9 * counts.sum()
+    return mask, 0.0 if is_plain else _unevenness(image, mask)
 
 
-def _photographed_ink(image: Image.Image) -> Array:
-    # These import scipy, which clean drawings do without.
-    from sketchseek.data.clutter import without_rules, without_specks
-    from sketchseek.data.paper import darkness_on_paper
+def _on_small_sheet(image: Image.Image) -> tuple[Array, float] | None:
+    if max(image.size) >= _SMALLEST_SIDE and (sheet := small_sheet(image)):
+        with suppress(InputError):  # then it was a white patch of the drawing
+            return _photographed_ink(sheet)
+    return None
 
+
+def _photographed_ink(image: Image.Image) -> tuple[Array, float]:
+    image = reduced(image, max(max(image.size) // _PHOTO_SIDE, 1))
     darkness, rim = darkness_on_paper(image)
     darkness = without_rules(darkness, rim, _VISIBLE)
-    # Smudges are gone by now, and black specks must not outweigh a faint pencil.
-    pen = _pen_darkness(np.array(Image.fromarray(darkness).histogram()), power=1)
-    return without_specks(darkness, rim, pen, _VISIBLE)
+    try:
+        # Smudges are gone by now, and black specks must not outweigh a faint pencil.
+        pen = _pen_darkness(np.array(Image.fromarray(darkness).histogram()), power=1)
+        mask = without_specks(darkness, rim, pen, _VISIBLE)
+    except InputError as error:
+        raise InputError(f"{NOT_A_SKETCH}, or {error}") from None
+    return mask, _unevenness(image, mask)
+
+
+def _unevenness(image: Image.Image, mask: Array) -> float:
+    """How many grey levels the patches between the lines lie off the mean of their neighbours.
+
+    A patch's median passes over rules, and that mean over uneven light. Paper and flat colours
+    then leave next to nothing, and the things in a photo leave much.
+    """
+    ink = Image.fromarray(mask)
+    box, side = ink.getbbox(), _PATCHES * _SAMPLES
+    colours, near_ink = (
+        p.transform((side, side), Image.Transform.EXTENT, box) for p in (image, ink)
+    )
+    near_ink = near_ink.convert("L").filter(ImageFilter.MaxFilter(3))
+    shape = _PATCHES, _SAMPLES, _PATCHES, _SAMPLES, -1
+    samples = np.asarray(colours, np.float32).reshape(shape)
+    is_hidden = np.broadcast_to(np.asarray(near_ink).reshape(shape) > 0, samples.shape)
+    patches = np.ma.median(np.ma.array(samples, mask=is_hidden), axis=(1, 3))
+    bends = [np.ma.compressed(abs(np.ma.diff(patches, 2, axis)).max(2)) for axis in (0, 1)]
+    return float(np.quantile(np.concatenate([*bends, [0]]), _UNEVEN_SHARE)) / 2
 
 
 def _pen_darkness(counts: Array, power: int = 2) -> int:

@@ -7,8 +7,6 @@ lazy from scipy import ndimage
 from sketchseek.data.arrays import Array
 from sketchseek.data.bitmaps import reduced
 
-# Photos are reduced to a longer side of between one and two times this.
-_SIDE = 1000
 # As a share of the longer side. Anything wider is a shadow, the table or a filled area.
 _WIDEST_LINE = 0.04
 # The table is told from the sheet in blocks of so many to the longer side.
@@ -17,6 +15,47 @@ _BLOCKS = 64
 _DARK, _DIM = 0.36, 0.85
 # The summed difference in the shares of red, green and blue at which a surface is not the sheet.
 _OTHER_COLOUR = 0.12
+# A sheet that covers a share of the frame in this range is cut out before it is read.
+_SMALL_SHEET = 0.01, 0.4
+# It fills this share of the smallest box around it, even if it is seen from a little to one side.
+_RECTANGULAR = 0.84
+
+
+def small_sheet(image: Image.Image) -> Image.Image | None:
+    """The part of an L or RGB photo around a white rectangle that has only thin marks on it."""
+    small = reduced(image, max(max(image.size) // (4 * _BLOCKS), 1))
+    whiteness = np.min([np.asarray(band) for band in small.split()], axis=0)
+    block = max(max(small.size) // _BLOCKS, 1)
+    whiteness = _block_medians(whiteness[None], block)[0]
+    brightest = np.quantile(whiteness, 1 - _SMALL_SHEET[0])
+    # The lower levels are for a sheet that lies partly in shadow.
+    for level in (0.55, 0.7, _DIM):
+        areas, _ = ndimage.label(whiteness >= level * brightest)
+        largest = 1 + np.argsort(-np.bincount(areas.ravel())[1:])[:3]
+        filled = (ndimage.binary_fill_holes(areas == number) for number in largest)
+        for sheet in (area for area in filled if _is_sheet(area, whiteness)):
+            rows, columns = np.nonzero(sheet)
+            corners = np.array(
+                [columns.min() - 1, rows.min() - 1, columns.max() + 2, rows.max() + 2]
+            )
+            box = corners * block * image.width / small.width
+            return image.crop(np.clip(box, 0, image.size * 2).astype(int).tolist())
+    return None
+
+
+def _is_sheet(area: Array, whiteness: Array) -> bool:
+    places = np.argwhere(area)
+    touched = sum(side.any() for side in (area[0], area[-1], area[:, 0], area[:, -1]))
+    if len(places) < 25 or touched > 1 or not _SMALL_SHEET[0] <= area.mean() <= _SMALL_SHEET[1]:
+        return False
+    angles = np.radians(range(0, 180, 3))
+    widths = np.ptp(places @ [np.cos(angles), np.sin(angles)], axis=0) + 0.5
+    is_rectangle = len(places) > _RECTANGULAR * widths.reshape(2, -1).prod(axis=0).min()
+    # A box that is drawn has the same paper on both sides of its line.
+    around = ndimage.maximum_filter(area, 11) & ~ndimage.maximum_filter(area, 3)
+    is_paper = whiteness >= _DIM * np.median(whiteness[area])
+    is_marked = whiteness < 0.5 * np.median(whiteness[area])
+    return bool(is_rectangle and is_paper[around].mean() < 0.3 and is_marked[area].mean() < 0.1)
 
 
 def darkness_on_paper(image: Image.Image) -> tuple[Array, Array]:
@@ -24,7 +63,6 @@ def darkness_on_paper(image: Image.Image) -> tuple[Array, Array]:
 
     With it comes a mask of the rim: what is off the sheet or near its edge.
     """
-    image = reduced(image, max(max(image.size) // _SIDE, 1))
     pixels = np.stack([np.asarray(band) for band in image.split()])
     block = max(max(image.size) // _BLOCKS, 1)
     if _is_chalk(pixels, block):

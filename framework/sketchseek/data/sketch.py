@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from sketchseek.data.arrays import Array
-from sketchseek.data.ink import ink_mask
+from sketchseek.data.ink import find_ink
 from sketchseek.data.tracing import trace
 from sketchseek.errors import InputError
 from sketchseek.runtime.compiled import kernel
@@ -34,11 +34,14 @@ class Sketch:
         Whether the pen stayed down on its way to each point. None for a traced bitmap.
     name : str
         Where the drawing came from.
+    unevenness : float
+        Of a bitmap between its lines, in grey levels: about 0 for paper, and more for a scene.
     """
 
     points: Array
     joined: Array | None
     name: str = ""
+    unevenness: float = 0.0
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike], name: str = "") -> Self:
@@ -82,7 +85,8 @@ class Sketch:
         """Trace a bitmap: dark on light or light on dark, in any colour and line width."""
         if not isinstance(image, Image.Image):
             image = _as_image(np.asarray(image))
-        return cls(_centred(trace(ink_mask(image))), None, name)
+        mask, unevenness = find_ink(image)
+        return cls(_centred(trace(mask)), None, name, unevenness)
 
     @property
     def strokes(self) -> list[Array] | None:
@@ -90,6 +94,13 @@ class Sketch:
         if self.joined is None:
             return None
         return np.split(self.points / _EXTENT, np.flatnonzero(~self.joined)[1:])
+
+    def turned(self, degrees: float) -> Self:
+        """Clockwise, and then centred and sized again."""
+        if not degrees:
+            return self
+        cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+        return attrs.evolve(self, points=_centred(self.points @ [[cos, sin], [-sin, cos]]))
 
     def render(self, size: int, extent: float, line_width: float) -> Array:
         """Draw on a square of ``size`` pixels, as float32 ink from 0 (paper) to 1.
