@@ -92,8 +92,8 @@ class FisherVectors(Quantizer):
         vectors = np.empty((len(descriptors), 2, *mean.shape), np.float32)
         for picture, out in zip(descriptors, vectors, strict=True):
             flat = picture.reshape(-1, len(self.origin_))
-            points = flat @ self.projection_
-            counts, first, second = self._split(_moments(points[points.any(1)] - offset, logits))
+            points = flat[_filled_rows(flat)] @ self.projection_ - offset
+            counts, first, second = self._split(_moments(points, logits))
             pull = first - counts * mean
             out[0] = pull / np.sqrt(variance * weight)
             out[1] = ((second - (first + pull) * mean) / variance - counts) / np.sqrt(2 * weight)
@@ -128,6 +128,17 @@ def _moments(points: Array, logits: Array) -> Array:
     shares = powers @ logits
     _softmax_rows(shares)
     return np.asarray(shares.T @ powers)
+
+
+@kernel
+def _filled_rows(rows: Array) -> Array:
+    is_filled = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        size = np.float32(0)
+        for column in range(rows.shape[1]):
+            size += abs(rows[index, column])
+        is_filled[index] = size > 0
+    return is_filled
 
 
 @kernel

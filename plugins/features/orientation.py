@@ -1,6 +1,7 @@
 """The local descriptor of Eitz, Hays and Alexa 2012, section 5.1."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated
 
 import numpy as np
@@ -41,11 +42,7 @@ class OrientationDescriptors(Featurizer):
 
     def transform(self, X: Sequence[Array] | Array) -> Array:
         """Descriptors of the shape ``(n, grid, grid, orientations × bins × bins)``."""
-        radius = int(3 * self.sigma + 0.5)
-        offsets = np.arange(-radius, radius + 1)
-        blur = np.exp(-(offsets**2) / (2 * self.sigma**2))
-        blur /= blur.sum()
-        taps = np.array([blur, blur * offsets / self.sigma**2], np.float32)[:, radius:].copy()
+        taps = gaussian_taps(self.sigma)
         length = self.orientations * self.bins**2
         descriptors = np.empty((len(X), self.grid, self.grid, length), np.float32)
         for picture, out in zip(X, descriptors, strict=True):
@@ -62,6 +59,16 @@ class OrientationDescriptors(Featurizer):
         """For each patch, its cell centres and one more on either side."""
         centres = (np.arange(self.grid) + 0.5) * size / self.grid - 0.5
         return centres[:, None] + (np.arange(self.bins + 2) - (self.bins + 1) / 2) * cell
+
+
+@cache
+def gaussian_taps(sigma: float) -> Array:
+    """A Gaussian and its derivative, from the middle outwards."""
+    radius = int(3 * sigma + 0.5)
+    offsets = np.arange(-radius, radius + 1)
+    blur = np.exp(-(offsets**2) / (2 * sigma**2))
+    blur /= blur.sum()
+    return np.array([blur, blur * offsets / sigma**2], np.float32)[:, radius:].copy()
 
 
 # A tent is the second difference of a ramp, and the sum of a signal under a ramp is its running
@@ -87,8 +94,8 @@ def _vertical_ramps(ink: Array, taps: Array, orientations: int, knots: Array) ->
     done = 0
     for y in range(height):
         if has_ink[max(y - radius, 0) : y + radius + 1].any():
-            _gradient_row(ink, y, taps, scratch, gradient)
-            _add_responses(gradient[0], gradient[1], once)
+            gradient_row(ink, y, taps, scratch, gradient)
+            add_responses(gradient[0], gradient[1], once)
         while done < len(knots) and (knots[order[done]] < y + 1 or y == height - 1):
             knot = order[done]
             past = max(knots[knot] - y, 0.0)
@@ -103,7 +110,7 @@ def _vertical_ramps(ink: Array, taps: Array, orientations: int, knots: Array) ->
 
 
 @kernel
-def _gradient_row(ink: Array, y: int, taps: Array, scratch: Array, gradient: Array) -> None:
+def gradient_row(ink: Array, y: int, taps: Array, scratch: Array, gradient: Array) -> None:
     """Both Gaussian derivatives along row ``y``, with blank paper beyond the edges."""
     height, width = ink.shape
     radius = taps.shape[1] - 1
@@ -134,7 +141,7 @@ def _gradient_row(ink: Array, y: int, taps: Array, scratch: Array, gradient: Arr
 
 
 @kernel
-def _add_responses(along_x: Array, along_y: Array, sums: Array) -> None:
+def add_responses(along_x: Array, along_y: Array, sums: Array) -> None:
     """Share each gradient's magnitude between its two nearest orientations. Spoils the inputs."""
     orientations, width = sums.shape
     count = np.float32(orientations)
