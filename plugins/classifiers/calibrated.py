@@ -30,6 +30,12 @@ class CalibratedClassifier(Classifier):
             return -float(np.sum(targets * log_softmax(sharpness * responses, axis=1)))
 
         self.sharpness_ = float(minimize_scalar(loss, bounds=(1, 200), method="bounded").x)
+        self._left_out_scores = self._probabilities(responses)
+
+    @property
+    def left_out_scores(self) -> Array:
+        """The probabilities that the last fit gave to the examples that it left out."""
+        return self._left_out_scores
 
     def checked(self, X: ArrayLike) -> Array:
         """Vectors that are plainly fine skip scikit-learn's checks, which are slow to import."""
@@ -41,8 +47,11 @@ class CalibratedClassifier(Classifier):
         return super().checked(X)
 
     def class_scores(self, X: Array) -> Array:
+        return self._probabilities(self.responses(X))
+
+    def _probabilities(self, responses: Array) -> Array:
         # scipy.special takes longer to import than a sketch takes to recognise.
-        logits = self.sharpness_ * self.responses(X).astype(np.float64)
+        logits = self.sharpness_ * responses.astype(np.float64)
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

@@ -1,9 +1,10 @@
 """The linear least-squares classifier."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sketchseek import Array, Count, Positive, batches, component, parallel_map, progress
 
@@ -40,6 +41,11 @@ class Ridge(CalibratedClassifier):
     hinge: bool = True
     rounds: Count = 12
 
+    def fit(self, X: ArrayLike, y: ArrayLike, left_out: Array | None = None) -> Self:
+        """``left_out`` has the positions of the examples to calibrate on. By default, an eighth."""
+        self._left_out = left_out
+        return super().fit(X, y)
+
     def learn(self, X: Array, y: Array) -> None:
         parts = batches(len(X), 256)
         origin = sum(parallel_map(lambda p: widened(X[p]).sum(0, np.float64), parts))
@@ -47,6 +53,7 @@ class Ridge(CalibratedClassifier):
         solver = self._dual(X) if len(X) <= X.shape[1] else self._primal(X)
         wanted = indicators(y, len(self.classes_))
         left_out = shuffled(len(y))[: min(LEFT_OUT, len(y) // 8 + 1)]
+        left_out = left_out if self._left_out is None else self._left_out
         responses = wanted.copy()
         responses[left_out] = wanted.mean(axis=0)
         with progress("Moving the targets", 2 * self.rounds) as advance:

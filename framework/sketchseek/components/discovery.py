@@ -17,6 +17,7 @@ from sketchseek.runtime.loaded import note_loaded
 
 # The core's own kinds, with the methods that their components must have. Plugins can add more.
 KINDS = {
+    "augmenter": ("augment",),
     "featurizer": ("fit", "transform"),
     "quantizer": ("fit", "transform"),
     "transform": ("fit", "transform"),

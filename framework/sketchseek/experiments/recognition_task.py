@@ -95,18 +95,15 @@ class RecognitionTask(Task):
         self, spec: PipelineSpec, data: Data, train: Array, used: Array, where: str = ""
     ) -> tuple[list[Stage], Array]:
         """Stages whose vectors, one after another, are those of the items at the positions."""
-        digests, labels = data.survey["digests"], data.survey["labels"]
+        digests = data.survey["digests"]
         Recognizer.check_form(spec, data.survey["form"])
         if data.survey["form"] == "features":
             return [
                 Stage.of("vectors", spec.name, entries, [_subset(data, used)], stored=False)
             ], used
         steps = spec.key(*Recognizer.ENCODING_STEPS)
-        label, fitted = ", ".join(filter(None, (spec.name, where))), []
-        if Recognizer(spec).encoder.learns:
-            examples = _subset(data, train, labels[train])
-            fitted = [Stage.of("encoder", label, partial(_fit_encoder, spec), [examples], steps)]
-        else:
+        label = ", ".join(filter(None, (spec.name, where)))
+        if not (fitted := _encoder(spec, data, train, label)):
             label = spec.name
             if 2 * len(used) >= len(digests):  # then all folds, and tuning, share the vectors
                 used = np.arange(len(digests))
@@ -130,9 +127,15 @@ class RecognitionTask(Task):
         vectors, encoded = self._encoding(spec, data, taught, used, split.label)
         rows = [np.isin(encoded, own) for own in (train, test, base)]
         given = [*rows, labels[train], labels[base]]
-        classify, label = partial(_classify, spec, given), f"{cell}, {split.label}"
-        steps = spec.key("transform", "classifier")
-        stage = Stage.of("classifier", label, classify, vectors, steps, given, streamed=True)
+        is_augmented = "augmenter" in spec.steps and data.survey["form"] == "sketch"
+        classify, label = partial(_classify, spec, given, is_augmented), f"{cell}, {split.label}"
+        steps, inputs = spec.key("transform", "classifier"), vectors
+        if is_augmented:
+            own = f"{spec.name}, {split.label}"
+            sources = [_subset(data, train, labels[train]), *_encoder(spec, data, taught, own)]
+            key = spec.key("augmenter", *Recognizer.ENCODING_STEPS)
+            inputs = [*vectors, Stage.of("extras", own, partial(_augment, spec, own), sources, key)]
+        stage = Stage.of("classifier", label, classify, inputs, steps, given, streamed=True)
         return stage, vectors[0].key
 
     def trial(self, cell: Cell, data: Data, split: Split) -> Trial:
@@ -155,6 +158,15 @@ def _subset(data: Data, positions: Array, labels: Array | None = None) -> Stage:
     )
 
 
+def _encoder(spec: PipelineSpec, data: Data, train: Array, label: str) -> list[Stage]:
+    """The stage that fits it, if it learns anything."""
+    if not Recognizer(spec).encoder.learns:
+        return []
+    examples = _subset(data, train, data.survey["labels"][train])
+    steps = spec.key(*Recognizer.ENCODING_STEPS)
+    return [Stage.of("encoder", label, partial(_fit_encoder, spec), [examples], steps)]
+
+
 def _digest(item: Sketch | Array) -> np.uint64:
     if isinstance(item, Sketch):
         return item_digest(item.points, () if item.joined is None else item.joined)
@@ -175,16 +187,30 @@ def _fit_encoder(spec: PipelineSpec, train: Labelled) -> dict[str, Any]:
     return model.states(*Recognizer.ENCODING_STEPS)
 
 
-def _encode(
-    spec: PipelineSpec, label: str, data: Labelled, fitted: Mapping[str, Any] | None = None
-) -> Array:
+def _encoding_model(
+    spec: PipelineSpec, data: Labelled, fitted: Mapping[str, Any] | None = None
+) -> Recognizer:
     model = Recognizer(spec)
     if fitted is None:
         model.fit_encoder(data)  # which only checks the parameters
     else:
         model.form = form_of(data)
         model.restore(fitted)
-    return model.encode(entries(data), f"Encoding for {label}")
+    return model
+
+
+def _encode(spec: PipelineSpec, label: str, data: Labelled, *fitted: Mapping[str, Any]) -> Array:
+    return _encoding_model(spec, data, *fitted).encode(entries(data), f"Encoding for {label}")
+
+
+def _augment(
+    spec: PipelineSpec, label: str, train: Labelled, *fitted: Mapping[str, Any]
+) -> dict[str, Array]:
+    model = _encoding_model(spec, train, *fitted)
+    if not (extra := model.augment(train)):
+        return {}
+    vectors = model.encode(extra.sketches, f"Encoding more for {label}")
+    return {"vectors": vectors, "labels": extra.labels}
 
 
 def _gather(chosen: Array, *runs: Callable[[], Array]) -> Array:
@@ -201,13 +227,19 @@ def _gather(chosen: Array, *runs: Callable[[], Array]) -> Array:
 
 
 def _classify(
-    spec: PipelineSpec, given: Sequence[Array], *runs: Callable[[], Array]
+    spec: PipelineSpec, given: Sequence[Array], is_augmented: bool, *runs: Callable[[], Any]
 ) -> dict[str, Any]:
+    """With an augmenter, the last run is what it adds."""
     train, test, base, labels, base_labels = given
-    model = Recognizer(spec)
+    model, own, more = Recognizer(spec), len(labels), []
+    if is_augmented:
+        runs, extra = runs[:-1], runs[-1]()
+        if extra:
+            train = np.concatenate([train, np.ones(len(extra["labels"]), np.bool_)])
+            labels, more = np.concatenate([labels, extra["labels"]]), [lambda: extra["vectors"]]
     if base.any():
         model.fit_transform_step(_gather(base, *runs), base_labels)
-    model.fit_classifier(_gather(train, *runs), labels, with_transform=not base.any())
+    model.fit_classifier(_gather(train, *runs, *more), labels, own, with_transform=not base.any())
     scores = model.score_vectors(_gather(test, *runs))
     return {"scores": scores, "categories": np.array(model.categories)}
 

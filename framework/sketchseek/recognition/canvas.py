@@ -30,6 +30,8 @@ class Canvas(Transform):
         0 keeps a drawing's proportions, and 1 makes it square.
     mirror : bool
         Describe each sketch by the mean of its own vector and its mirror image's.
+    turns : list of float
+        Add the sketch turned by each of these angles, in degrees, to that mean.
     """
 
     size: Annotated[int, Range(8, 2048)] = 256
@@ -37,6 +39,7 @@ class Canvas(Transform):
     line_width: Annotated[float, Range(0.5, 64)] = 2.0
     stretch: Share = 0.0
     mirror: bool = False
+    turns: Sequence[Annotated[float, Range(-180, 180)]] = ()
 
     def transform(self, X: Sequence[Sketch]) -> Array:
         """Float32 ink of the shape ``(n, size, size)``."""
@@ -70,11 +73,12 @@ class Drawn(Sequence[Array]):
 
     draw: Callable[[Sequence[Sketch]], Any]
     sketches: Sequence[Sketch]
+    turn: float = 0
 
     def __len__(self) -> int:
         return len(self.sketches)
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
-            return self.draw(self.sketches[index])
-        return self.draw([self.sketches[index]])[0]
+            return self.draw([sketch.turned(self.turn) for sketch in self.sketches[index]])
+        return self.draw([self.sketches[index].turned(self.turn)])[0]

@@ -38,22 +38,25 @@ class Encoder:
     def fit(self, pictures: Sequence[Array], labels: Array | None = None) -> None:
         self.featurizer.fit(pictures, labels)
         if self.quantizer is not None:
-            wanted = self.quantizer.samples if isinstance(self.quantizer, Quantizer) else _SAMPLES
-            descriptors = self._sample_descriptors(pictures, wanted)
+            descriptors = self._sample_descriptors(pictures)
             with blas_limits.at_most(1):
                 self.quantizer.fit(descriptors)
 
     def encode(
-        self, pictures: Sequence[Array], label: str | None = None, mirror: bool = False
+        self,
+        pictures: Sequence[Array],
+        label: str | None = None,
+        mirror: bool = False,
+        views: Sequence[Sequence[Array]] = (),
     ) -> Array:
-        """With ``mirror``, each vector is the mean of a picture's and its mirror image's."""
+        """Each vector is the mean over a picture, its other ``views`` and their mirror images."""
 
         def encode(batch: slice) -> Array:
-            some = pictures[batch]
-            if not mirror:
-                return self._encode_batch(some)
-            halves = self._encode_batch(self._with_mirror_images(some))
-            return np.asarray((halves[: len(some)] + halves[len(some) :]) / 2)
+            parts = []
+            for view in (pictures, *views):
+                some = self._with_mirror_images(view[batch]) if mirror else view[batch]
+                parts += np.split(self._encode_batch(some), 1 + mirror)
+            return parts[0] if len(parts) == 1 else np.mean(parts, axis=0)
 
         first = encode(slice(1))
         if len(pictures) == 1:
@@ -92,10 +95,18 @@ class Encoder:
             )
         return features
 
-    def _sample_descriptors(self, pictures: Sequence[Array], wanted: int) -> Array:
-        count = min(len(pictures), -(-wanted // _MIN_SAMPLES_PER_PICTURE))
-        chosen = np.random.default_rng(0).permutation(len(pictures))[:count]
-        share = -(-wanted // count)
+    @property
+    def _wanted(self) -> int:
+        return self.quantizer.samples if isinstance(self.quantizer, Quantizer) else _SAMPLES
+
+    def sampled(self, count: int) -> Array:
+        """The positions, among so many training pictures, of those that the quantizer sees."""
+        enough = -(-self._wanted // _MIN_SAMPLES_PER_PICTURE)
+        return np.random.default_rng(0).permutation(count)[:enough]
+
+    def _sample_descriptors(self, pictures: Sequence[Array]) -> Array:
+        chosen, wanted = self.sampled(len(pictures)), self._wanted
+        share = -(-wanted // len(chosen))
 
         def sample(index: int) -> Array:
             descriptors = self._describe(pictures[index : index + 1])

@@ -9,6 +9,7 @@ import attrs
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
+lazy from sklearn.utils.validation import has_fit_parameter
 
 from sketchseek.config.nodes import Node
 from sketchseek.config.specs import PipelineSpec, Slot
@@ -20,11 +21,13 @@ from sketchseek.errors import ConfigError, InputError, ModelError, PluginError
 from sketchseek.readers.sketches import SketchLike
 from sketchseek.readers.source import Source
 from sketchseek.recognition.canvas import Canvas, Drawn
+from sketchseek.recognition.doubt import SAMPLE, Doubt
 from sketchseek.recognition.encoder import Encoder
 from sketchseek.recognition.examples import PLURALS, Form, Labelled, entries, form_of, training_part
 from sketchseek.recognition.inputs import Read, read_inputs
 from sketchseek.runtime.progress import progress
 from sketchseek.store.model import Model
+lazy from sketchseek.recognition.decoys import decoys
 
 # Drawings and vectors are small, and photos are not.
 _AT_ONCE = {"sketch": 512, "features": 2048, "image": 64}
@@ -72,16 +75,18 @@ class Recognizer(Model):
     Attributes
     ----------
     form : "sketch", "image" or "features"
-        What it was trained on, and so takes. Only sketches go through the canvas.
+        What it was trained on, and so takes. Only sketches go through the augmenter and the canvas.
     """
 
     task = "recognition"
     slots: ClassVar[Mapping[str, Slot]] = {
+        "augmenter": Slot("augmenter"),
         "canvas": Slot(Canvas),
         "featurizer": Slot("featurizer"),
         "quantizer": Slot("quantizer"),
         "transform": Slot("transform"),
         "classifier": Slot("classifier", required=True),
+        "doubt": Slot(Doubt),
     }
     ENCODING_STEPS = ("canvas", "featurizer", "quantizer")
     form: Form = "sketch"
@@ -113,13 +118,60 @@ class Recognizer(Model):
     def fit(self, data: SketchSet | ItemSet) -> Self:
         """Where the data has a fixed split, only its training part is used."""
         train = training_part(data)
-        labels = np.asarray(train.labels)
-        if len(set(labels)) < 2:
+        if len(set(np.asarray(train.labels))) < 2:
             raise InputError(f"{data.description}: training needs at least two categories")
         self.fit_encoder(train)
-        self.fit_classifier(self.encode(entries(train), f"Encoding {PLURALS[self.form]}"), labels)
-        self.trained_on = data.description
+        return self.fit_after_encoder(train)
+
+    def fit_after_encoder(self, train: Labelled) -> Self:
+        items, labels, described = entries(train), np.asarray(train.labels), train.description
+        if extra := self.augment(train):
+            items, labels = [*items, *extra.sketches], np.concatenate([labels, extra.labels])
+            described = f"{described}, and {extra.description}"
+        vectors = self.encode(items, f"Encoding {PLURALS[self.form]}")
+        self.fit_classifier(vectors, labels, len(train))
+        self._fit_doubt(items, vectors, labels, len(train))
+        self.trained_on = described
         return self
+
+    def augment(self, data: Labelled) -> SketchSet | None:
+        """Further sketches for the steps after the encoder. None is made from a spared one."""
+        if "augmenter" not in self.steps or not isinstance(data, SketchSet):
+            return None
+        rest = data.subset(np.setdiff1d(range(len(data)), _spared(len(data))))
+        extra: SketchSet = self.steps["augmenter"].augment(rest)
+        return extra
+
+    def _fit_doubt(self, items: Sequence[Any], vectors: Array, labels: Array, own: int) -> None:
+        doubt: Doubt = self.steps["doubt"]
+        if not doubt.rate:
+            return
+        sample = np.sort(np.random.default_rng(0).permutation(len(items))[:SAMPLE])
+        with progress("Setting the thresholds of doubt"):
+            if (scores := self._left_out_scores(vectors, labels, sample, own)) is not None:
+                doubt.fit_scores(scores)
+            if self.form != "sketch":
+                return
+            doubt.fit_pictures(items[:own])
+            if made := decoys(doubt.decoys_for(own), self.encoder.reads_strokes):
+                odd = self.encode(made, "Encoding decoys")
+                doubt.fit_vectors(self.transformed(vectors[sample]), self.transformed(odd))
+
+    def _left_out_scores(
+        self, vectors: Array, labels: Array, sample: Array, own: int
+    ) -> Array | None:
+        """The classifier's own, or else those of one like it that is fitted on the sample."""
+        if hasattr(self.steps["classifier"], "left_out_scores"):
+            return np.asarray(self.steps["classifier"].left_out_scores)
+        rest = np.setdiff1d(sample, spared := _spared(own))
+        if len(set(labels[rest])) < 2:
+            return None
+        twin = self.spec.steps["classifier"].create()
+        try:
+            twin.fit(self.transformed(vectors[rest]), labels[rest])
+            return _scores(twin, self.transformed(vectors[spared]))
+        except ValueError, InputError:  # it needs more examples than that
+            return None
 
     def fit_encoder(self, data: Labelled) -> None:
         self.form = form_of(data)
@@ -131,14 +183,18 @@ class Recognizer(Model):
         """One vector for each sketch or photo, as the quantizer gives it. Features stay as is."""
         if self.form == "features":
             return np.asarray(sketches)
-        mirror = self.form == "sketch" and self.steps["canvas"].mirror
-        return self.encoder.encode(self._pictures(sketches), label, mirror)
+        if self.form == "image":
+            return self.encoder.encode(sketches, label)
+        canvas = self.steps["canvas"]
+        views = [self._pictures(sketches, turn) for turn in canvas.turns]
+        return self.encoder.encode(self._pictures(sketches), label, canvas.mirror, views)
 
-    def _pictures(self, items: Sequence[Any]) -> Sequence[Array]:
+    def _pictures(self, items: Sequence[Any], turn: float = 0) -> Sequence[Array]:
         if self.form != "sketch":
             return items
         canvas = self.steps["canvas"]
-        return Drawn(canvas.strokes if self.encoder.reads_strokes else canvas.transform, items)
+        draw = canvas.strokes if self.encoder.reads_strokes else canvas.transform
+        return Drawn(draw, items, turn)
 
     def picture(self, sketch: Sketch) -> Image.Image:
         """What the recogniser sees of a sketch: its canvas, in black on white."""
@@ -159,6 +215,12 @@ class Recognizer(Model):
         vectors = self.transformed(self.encode(entries(train), f"Encoding {PLURALS[given]}"))
         with progress(f"Teaching {self.spec.name}"):
             classifier.teach(vectors, np.asarray(train.labels))
+        doubt: Doubt = self.steps["doubt"]
+        doubt.teach(vectors, np.asarray(train.labels))
+        if given == "sketch":
+            doubt.fit_pictures(entries(train))
+        if hasattr(classifier, "left_out_scores"):
+            doubt.fit_scores(classifier.left_out_scores)
         self.trained_on = f"{self.trained_on}, and {data.description}"
         return self
 
@@ -166,34 +228,29 @@ class Recognizer(Model):
         if "transform" in self.steps:
             self.steps["transform"].fit(vectors, labels)
 
-    def fit_classifier(self, vectors: Array, labels: Array, with_transform: bool = True) -> None:
+    def fit_classifier(
+        self, vectors: Array, labels: Array, own: int, with_transform: bool = True
+    ) -> None:
+        """The first ``own`` vectors are of the data itself, and the rest are the augmenter's."""
+        classifier = self.steps["classifier"]
+        # An example whose copy is trained on would flatter a calibration.
+        is_told = own < len(labels) and has_fit_parameter(classifier, "left_out")
+        told = {"left_out": _spared(own)} if is_told else {}
         with progress(f"Fitting {self.spec.name}"):
             if with_transform:
                 self.fit_transform_step(vectors, labels)
-            self.steps["classifier"].fit(self.transformed(vectors), labels)
+            classifier.fit(self.transformed(vectors), labels, **told)
 
     def get_state(self) -> dict[str, Any]:
         return super().get_state() | ({} if self.form == "sketch" else {"form": self.form})
 
     def set_state(self, state: Mapping[str, Any]) -> None:
-        super().set_state(state)
+        super().set_state({"doubt": {}, **state})
         self.form = state.get("form", "sketch")
 
     def score_vectors(self, vectors: Array) -> Array:
         """``(n, categories)`` scores: probabilities, or else decision values, or else votes."""
-        classifier, vectors = self.steps["classifier"], self.transformed(vectors)
-        if hasattr(classifier, "predict_proba"):
-            scores = np.asarray(classifier.predict_proba(vectors))
-        elif hasattr(classifier, "decision_function"):
-            scores = np.asarray(classifier.decision_function(vectors))
-            scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        else:
-            scores = 1.0 * (classifier.predict(vectors)[:, None] == classifier.classes_)
-        if scores.shape != (len(vectors), len(classifier.classes_)) or np.isnan(scores).any():
-            raise PluginError(
-                f"{classifier!r} must give a score, not NaN, for each sketch and category"
-            )
-        return scores
+        return _scores(self.steps["classifier"], self.transformed(vectors))
 
     def recognize(self, *inputs: SketchLike, top: int = 5) -> list[Recognition]:
         """Name every sketch in the inputs, which are anything that ``read_sketches`` takes.
@@ -232,21 +289,44 @@ class Recognizer(Model):
 
     def _answers(self, names: Sequence[str], items: Sequence[Any], top: int) -> list[Recognition]:
         try:
-            scores = self.score_vectors(self.encode(items))
+            vectors = self.transformed(self.encode(items))
+            scores = _scores(self.steps["classifier"], vectors)
         except ValueError as error:
             if self.form != "features":
                 raise
             raise InputError(f"{names[0] or 'the features'}: {error}") from error
         order, categories = np.argsort(-scores, axis=1, kind="stable")[:, :top], self.categories
-        return [
-            Recognition(name, [Prediction(categories[n], float(row[n])) for n in best])
-            for name, row, best in zip(names, scores, order, strict=True)
-        ]
+        answers = []
+        for name, item, vector, row, best in zip(names, items, vectors, scores, order, strict=True):
+            ranked = [Prediction(categories[n], float(row[n])) for n in best]
+            doubt = self.steps["doubt"].about(item, vector, ranked[0].label, ranked[0].score)
+            answers.append(Recognition(name, ranked, doubt))
+        return answers
 
     def transformed(self, vectors: Array) -> Array:
         """Encoded items as the classifier gets them."""
         transform = self.steps.get("transform")
         return vectors if transform is None else transform.transform(vectors)
+
+
+def _spared(count: int) -> Array:
+    """The positions of the training items that are left out to calibrate on."""
+    return np.random.default_rng(1).permutation(count)[: min(SAMPLE, count // 8 + 1)]
+
+
+def _scores(classifier: Any, vectors: Array) -> Array:
+    if hasattr(classifier, "predict_proba"):
+        scores = np.asarray(classifier.predict_proba(vectors))
+    elif hasattr(classifier, "decision_function"):
+        scores = np.asarray(classifier.decision_function(vectors))
+        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
+    else:
+        scores = 1.0 * (classifier.predict(vectors)[:, None] == classifier.classes_)
+    if scores.shape != (len(vectors), len(classifier.classes_)) or np.isnan(scores).any():
+        raise PluginError(
+            f"{classifier!r} must give a score, not NaN, for each sketch and category"
+        )
+    return scores
 
 
 def open_recognizer(model: Recognizer | str | os.PathLike[str] | None) -> Recognizer:

@@ -22,6 +22,17 @@ from sketchseek.testing.exercise import Exercise, is_share, require
 from sketchseek.testing.retrieval import RelevanceExercise, RepresentationExercise
 
 
+class _Augmenter(Exercise):
+    def use(self, component: Any) -> Any:
+        data = samples.sketches()
+        extra = component.augment(data)
+        require(isinstance(extra, SketchSet), "`augment` must give a SketchSet")
+        require(set(extra.labels) <= set(data.labels), "it must keep to the data's categories")
+        is_new = not set(map(id, extra.sketches)) & set(map(id, data.sketches))
+        require(is_new, "it must give only the sketches to add")
+        return extra
+
+
 class _Transform(Exercise):
     dimensions: tuple[int, ...] = (2,)
 
@@ -202,6 +213,7 @@ class _Dataset(Exercise):
 
 
 EXERCISES: dict[str, type[Exercise]] = {
+    "augmenter": _Augmenter,
     "featurizer": _Featurizer,
     "quantizer": _Quantizer,
     "transform": _Transform,

@@ -9,6 +9,7 @@ from sketchseek.codes.columns import read_only
 from sketchseek.data.arrays import Array
 from sketchseek.data.scenes import Examples, Scene, SceneSet
 from sketchseek.data.sketch import Sketch
+from sketchseek.data.sketch_set import SketchSet
 from sketchseek.data.vocabulary import Vocabulary
 from sketchseek.recognition.canvas import Canvas
 
@@ -24,11 +25,20 @@ def vectors() -> tuple[Array, Array]:
     return read_only(points.astype(np.float32)), np.array(["ant", "bee", "cat"])[groups]
 
 
+def _zigzags() -> list[Sketch]:
+    rng = np.random.default_rng(0)
+    return [Sketch.from_strokes(rng.random((3, 4, 2))) for _ in range(8)]
+
+
+def sketches() -> SketchSet:
+    """Half of them are traced from bitmaps, and so have no strokes."""
+    traced = [Sketch.from_image(1 - sketch.render(200, 0.9, 2)) for sketch in _zigzags()]
+    return SketchSet([*_zigzags(), *traced], ["ant", "bee"] * 8)
+
+
 @cache
 def pictures() -> tuple[Array, Array]:
-    rng = np.random.default_rng(0)
-    sketches = [Sketch.from_strokes(rng.random((3, 4, 2))) for _ in range(8)]
-    return read_only(Canvas(size=_SIDE).transform(sketches)), np.arange(8) % 2
+    return read_only(Canvas(size=_SIDE).transform(_zigzags())), np.arange(8) % 2
 
 
 @cache

@@ -1,0 +1,100 @@
+"""Tell when a recogniser's answer is not to be trusted."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+
+from sketchseek.components.base import Component, component
+from sketchseek.components.parameters import Range
+from sketchseek.data.arrays import Array
+from sketchseek.data.ink import NOT_A_SKETCH, UNEVEN
+from sketchseek.data.sketch import Sketch
+from sketchseek.runtime.threads import blas_limits
+
+NOT_SURE = "not sure"
+#: The most examples that a threshold is set on.
+SAMPLE = 2000
+_RIDGE, _FEWEST_DECOYS = 0.5, 16
+# The share of the way from the usual sketch to the usual decoy within which nothing is odd.
+_MARGIN = 0.35
+
+
+@component
+class Doubt(Component):
+    """Three tests of an answer, whose thresholds are set on the training data.
+
+    A picture does not look like a sketch if it is uneven between its lines, or if its vector is
+    odd: like those of generated decoys, by ridge regression. The recogniser is not sure if its
+    best score is lower than nearly all that it gave to examples left out of its training.
+
+    Parameters
+    ----------
+    rate : float
+        The share of real items that may be doubted. 0 turns all the tests off.
+    decoys : int
+        How many to encode, but no more than there are training sketches, or 16.
+    """
+
+    rate: Annotated[float, Range(0, 0.5)] = 0.01
+    decoys: Annotated[int, Range(0, 10_000)] = 160
+
+    def __attrs_post_init__(self) -> None:
+        # Models from before there were doubts keep these.
+        self.least_score_: float | None = None
+        self.most_uneven_ = UNEVEN
+        self.axis_: Array | None = None
+        self.oddest_ = 0.0
+        self.oddest_taught_: dict[str, float] = {}
+
+    def decoys_for(self, examples: int) -> int:
+        return min(self.decoys, max(examples, _FEWEST_DECOYS)) if self.rate else 0
+
+    def fit_scores(self, scores: Array) -> None:
+        """``(n, categories)`` scores of examples that the classifier was fitted without."""
+        best, rank = scores.max(axis=1), self.rate / 3 * (len(scores) + 1)
+        least = np.sort(best)[max(int(rank) - 1, 0)]
+        # The lowest of a few is no rare score, so go up to halfway down to chance.
+        self.least_score_ = float(least - max(1 - rank, 0) * max(least - scores.mean(), 0) / 2)
+
+    def fit_pictures(self, sketches: Sequence[Sketch]) -> None:
+        """Whoever trains on shaded drawings or rough scans means those to be sketches."""
+        usual = np.quantile([one.unevenness for one in sketches], 1 - self.rate, method="higher")
+        self.most_uneven_ = max(self.most_uneven_, 1.5 * float(usual))
+
+    def fit_vectors(self, real: Array, decoys: Array) -> None:
+        points = np.concatenate([real, decoys], dtype=np.float32)
+        points -= (origin := points.mean(axis=0))
+        targets = (np.arange(len(points)) >= len(real)) - len(decoys) / len(points)
+        with blas_limits.at_most(1):  # BLAS rounds differently on more threads
+            gram = points @ points.T
+            gram += _RIDGE * (gram.diagonal().mean() or 1) * np.eye(len(gram), dtype=np.float32)
+            inverse = np.linalg.inv(gram)
+            duals = inverse @ targets.astype(np.float32)
+            self.axis_ = duals @ points
+        left_out = targets - duals / inverse.diagonal() + origin @ self.axis_
+        own, others = np.split(left_out, [len(real)])
+        near = np.median(own) + _MARGIN * max(np.median(others) - np.median(own), 0)
+        self.oddest_ = float(max(np.quantile(own, 1 - 2 * self.rate / 3, method="higher"), near))
+        self.oddest_taught_ = {}
+
+    def teach(self, vectors: Array, labels: Array) -> None:
+        """A taught category may look like a scribble or like writing, so it gets its own limit."""
+        if self.axis_ is None:
+            return
+        oddness = vectors @ self.axis_
+        for label in np.unique(labels).tolist():
+            own = oddness[labels == label]
+            before = self.oddest_taught_.get(str(label), self.oddest_)
+            self.oddest_taught_[str(label)] = max(before, float(own.max() + np.ptp(own)))
+
+    def about(self, item: Any, vector: Array, label: str, score: float) -> str | None:
+        """The words of doubt in the best answer for an item, if any."""
+        if not self.rate:
+            return None
+        if isinstance(item, Sketch) and item.unevenness > self.most_uneven_:
+            return NOT_A_SKETCH
+        oddest = self.oddest_taught_.get(label, self.oddest_)
+        if self.axis_ is not None and vector @ self.axis_ > oddest:
+            return NOT_A_SKETCH
+        return NOT_SURE if self.least_score_ is not None and score < self.least_score_ else None

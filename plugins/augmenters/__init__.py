@@ -1,0 +1,1 @@
+"""Augmenters, which give a recogniser more sketches to train on."""
