@@ -53,10 +53,13 @@ pipelines:
   # Later methods, with settings chosen inside the training data of fold 1.
   sketch-compact:
     description: Fisher vectors and a linear classifier. The shipped recogniser; needs no torch.
-    canvas: {size: 128, extent: 0.85, line_width: 1.5, stretch: 0.5, mirror: true}
-    featurizer: multiscale
-    quantizer: {name: fisher, gaussians: 256, components: 28, kept: 2}
-    classifier: ridge
+    augmenter: hasty
+    canvas: {size: 128, extent: 0.85, line_width: 1.5, stretch: 0.5, turns: [-15, 15]}
+    featurizer: lines
+    quantizer: {name: fisher, gaussians: 256, components: 27, kept: 3}
+    transform: {name: block-norm, size: 30}
+    classifier: {name: ridge, rounds: 8}
+    doubt: {decoys: 800}
 
   sketch-best:
     description: DINOv2 and edge features, and kernel ridge regression. Needs the extra deep.

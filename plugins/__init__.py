@@ -6,11 +6,13 @@ from pathlib import Path
 import sketchseek
 
 _COMPONENTS = {
+    "augmenter": {"hasty": "augmenters.hasty:Hasty"},
     "featurizer": {
         "orientation": "features.orientation:OrientationDescriptors",
         "gist": "features.gist:Gist",
         "pixels": "features.pixels:RawPixels",
         "multiscale": "features.multiscale:MultiscaleDescriptors",
+        "lines": "features.along_lines:LineDescriptors",
         "pen-directions": "features.pen_directions:PenDirections",
         "backbone": "features.backbone:Backbone",
         "backbone-edges": "features.backbone_edges:BackboneWithEdges",
@@ -21,7 +23,10 @@ _COMPONENTS = {
         "pyramid": "features.pyramid:SpatialPyramid",
         "fisher": "features.fisher:FisherVectors",
     },
-    "transform": {"power": "features.power:PowerTransform"},
+    "transform": {
+        "power": "features.power:PowerTransform",
+        "block-norm": "features.blocks:BlockNorm",
+    },
     "classifier": {
         "knn": "classifiers.knn:NearestNeighbours",
         "svm": "classifiers.svm:OneVsAllSVM",
