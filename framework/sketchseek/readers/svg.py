@@ -1,4 +1,4 @@
-"""Rasterise SVG as a viewer would, without letting it reach for other files."""
+"""Read SVG as a viewer would show it, without letting it reach for other files."""
 
 import gzip
 import io
@@ -11,9 +11,11 @@ import numpy as np
 from PIL import Image, ImageChops, ImageOps
 
 from sketchseek.data.bitmaps import on_white
+from sketchseek.data.sketch import Sketch
 from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import decode_image, opened_image
 lazy from sketchseek.readers.css import simplify_css
+lazy from sketchseek.readers.svg_strokes import plain_strokes
 
 SVG_SUFFIXES = (".svg", ".svgz")
 MAX_SVG_BYTES = 20_000_000
@@ -22,9 +24,9 @@ MAX_SVG_DEPTH = 200
 MAX_SVG_ELEMENTS = 50_000
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
-_SIDE, _LARGEST_SIDE = 800, 4000
+_SIDE, _LARGEST_SIDE = 480, 4000
 # A drawing that comes out smaller than this, in a corner of a large page, is rendered again.
-_SMALLEST_DRAWING = 300
+_SMALLEST_DRAWING = 240
 # So is one of hairlines, which cover a part of a pixel and stand out by few grey levels.
 _FAINT = 64
 # Blurs and drop shadows are no part of the pen's path, and one can take minutes to render.
@@ -32,15 +34,25 @@ _NO_FILTERS = "* { filter: none !important }"
 _EMBEDDED_BITMAPS = tuple(f"data:image/{kind};" for kind in ("png", "jpeg", "jpg", "gif", "webp"))
 
 
+def read_svg(content: bytes, name: str = "") -> Sketch:
+    """The strokes of a plain pen drawing, or else the traced picture."""
+    root = _parsed(content)
+    if strokes := plain_strokes(root):
+        return Sketch.from_strokes(strokes, name)
+    return Sketch.from_image(_picture(root), name)
+
+
 def render_svg(content: bytes) -> Image.Image:
     """The picture that an SVG file shows, large and dark enough to trace."""
-    document = _self_contained(_unzipped(content))
+    return _picture(_parsed(content))
+
+
+def _picture(root: ElementTree.Element) -> Image.Image:
+    document = _self_contained(root)
     image = _render(document, _SIDE)
     drawn, contrast = _marks(image)
-    if contrast < _FAINT:
-        image = _render(document, _LARGEST_SIDE)
-    elif drawn < _SMALLEST_DRAWING:
-        image = _render(document, min(3 * _SIDE * _SMALLEST_DRAWING // (2 * drawn), _LARGEST_SIDE))
+    if (short := max(_FAINT / max(contrast, 1), _SMALLEST_DRAWING / max(drawn, 1))) > 1:
+        image = _render(document, min(int(2 * short * _SIDE), _LARGEST_SIDE))
     if image.getbbox() is None:
         raise InputError("the SVG draws nothing on its page (text and linked files are not drawn)")
     if contrast < _FAINT or _painted_page(image):
@@ -76,7 +88,8 @@ def _unzipped(content: bytes) -> bytes:
     return content
 
 
-def _self_contained(content: bytes) -> str:
+def _parsed(content: bytes) -> ElementTree.Element:
+    content = _unzipped(content)
     if len(content) > MAX_SVG_BYTES:
         raise InputError(f"has {len(content):,} bytes; the limit is {MAX_SVG_BYTES:,}")
     try:
@@ -85,11 +98,14 @@ def _self_contained(content: bytes) -> str:
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"is not valid SVG: {error}") from error
     _check_drawn_size(elements)
-    root = elements[0]
+    return elements[0]
+
+
+def _self_contained(root: ElementTree.Element) -> str:
     if root.tag == "svg":  # as copied out of an HTML page
         root.set("xmlns", _NAMESPACE)
     simplify_css(root)  # before the links are checked, as it could spell one
-    for element in elements:
+    for element in root.iter():
         for key, target in _links(element):
             if target.startswith(_EMBEDDED_BITMAPS):
                 _check_embedded(target)
