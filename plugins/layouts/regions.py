@@ -49,26 +49,27 @@ def find_regions(
     """The 8-connected groups of cells in which an object's mask reaches its threshold."""
     count = len(layout.vocabulary.objects)
     levels = np.full(count, thresholds, np.float32)
-    rows = _flood(np.ascontiguousarray(layout.masks, np.float32), levels, min_area)
+    masks = np.require(layout.masks, np.float32, "CW")  # a read-only one would be compiled for anew
+    waiting = masks[:count] >= levels[:, None, None]
+    # No two regions of an object share a square of 2 × 2 cells.
+    most = min(np.count_nonzero(waiting), count * ((masks.shape[1] + 1) // 2) ** 2)
+    rows, stack = np.empty((most + 1, 9 + len(masks) - count)), np.empty(masks[0].size, np.int64)
+    rows = rows[: _flood(masks, waiting, float(min_area), rows, stack)].copy()
     return Regions(rows[:, 0].astype(int), rows[:, 1:7].copy(), rows[:, 7], rows[:, 8], rows[:, 9:])
 
 
 @kernel
-def _flood(masks: Array, levels: Array, min_area: float) -> Array:
-    objects, size = len(levels), masks.shape[1]
-    found = np.zeros((16, 9 + len(masks) - objects))
-    stack = np.empty(size * size, np.int64)
-    count = 0
+def _flood(masks: Array, cells: Array, min_area: float, found: Array, stack: Array) -> int:
+    """Fill a row of ``found`` for each region of the ``cells``, and count them."""
+    objects, size, count = len(cells), masks.shape[1], 0
     for index in range(objects):
-        mask = masks[index]
-        waiting = mask >= levels[index]
+        mask, waiting = masks[index], cells[index]
         for seed in range(size * size):
             if not waiting.flat[seed]:
                 continue
-            if count == len(found):
-                found = np.concatenate((found, found))
             row = found[count]
-            row[:] = 0
+            for column in range(len(row)):
+                row[column] = 0
             row[0], row[1], row[2] = index, size, size
             stack[0], height = seed, 1
             waiting.flat[seed] = False
@@ -95,4 +96,4 @@ def _flood(masks: Array, levels: Array, min_area: float) -> Array:
                 row[column] /= (size if column < 7 else 1) * (total if 4 < column != 8 else 1)
             row[7] = total / size**2
             count += row[7] >= min_area
-    return found[:count]
+    return count

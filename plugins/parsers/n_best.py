@@ -34,7 +34,7 @@ def n_best(unary: Array, pairwise: Array, near: Array) -> Iterator[tuple[float, 
     while queue:
         cost, _, allowed, choice = heapq.heappop(queue)
         if choice is None:
-            score, choice = _decode(unary, pairwise, allowed)
+            score, choice = _decode(np.where(allowed, unary, FORBIDDEN), pairwise)
             if score > FORBIDDEN / 2:
                 heapq.heappush(queue, (-score, next(ticket), allowed, choice))
             continue
@@ -53,10 +53,9 @@ def n_best(unary: Array, pairwise: Array, near: Array) -> Iterator[tuple[float, 
 
 
 @kernel
-def _decode(unary: Array, pairwise: Array, allowed: Array) -> tuple[float, Array]:
+def _decode(own: Array, pairwise: Array) -> tuple[float, Array]:
     """Max-product messages, then one thing at a time, backing up where that leads nowhere."""
-    things, candidates = unary.shape
-    own = np.where(allowed, unary, FORBIDDEN)
+    things, candidates = own.shape
     messages = np.zeros((things, things, candidates), np.float32)
     belief = np.empty(candidates, np.float32)
     for sweep in range(2 * _SWEEPS - 1 if things > 2 else 1):
@@ -89,7 +88,7 @@ def _decode(unary: Array, pairwise: Array, allowed: Array) -> tuple[float, Array
             thing, backtracks = thing - 1, backtracks + 1
     score = 0.0
     for thing in range(things):
-        score += unary[thing, choice[thing]]
+        score += own[thing, choice[thing]]
         for other in range(thing):
             score += pairwise[other, thing, choice[other], choice[thing]]
     return score, choice

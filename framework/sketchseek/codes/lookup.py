@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from sketchseek.codes.distance import Distance
-from sketchseek.codes.planes import BLOCK
+from sketchseek.codes.planes import BLOCK, PLANE_WORDS
 from sketchseek.data.arrays import Array
 from sketchseek.errors import PluginError
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
+lazy from sketchseek.codes.lanes import bit_count, trailing_zeros
 
 _AT_ONCE = 4
 _NO_KEY = 2**63 - 1
@@ -58,8 +59,9 @@ class LookupDistance(Distance):
         def scan(query: int, span: slice, count: int, limit: np.float32) -> Array:
             table, columns = raised[query, orders[query]], orders[query] % probes.shape[1]
             numbers = np.arange(len(self.stored))[span]
-            live = self.live.view(np.uint8)
-            return _scan(self.stored, live, numbers, table, columns, count, limit)
+            keys, room = np.full(count, _NO_KEY), (np.empty(BLOCK, "u2"), np.empty(BLOCK, "f4"))
+            _scan(self.stored, self.live, numbers, table, columns, limit, keys, *room)
+            return keys
 
         def guess(query: int) -> np.float32:
             """From a sample, a distance that a few more than k codes are likely to be under."""
@@ -87,25 +89,27 @@ def _scan(
     numbers: Array,
     table: Array,
     columns: Array,
-    k: int,
     limit: np.float32,
-) -> Array:
-    """The k least keys under the limit, in any order, from the blocks with these numbers.
+    keys: Array,
+    slots: Array,
+    totals: Array,
+) -> None:
+    """Keep a heap of the least keys under the limit, from the blocks with these numbers.
 
     A key is a distance's bits, which order as it does, and then an id.
     """
-    keys, stored = np.full(2 * k + BLOCK, _NO_KEY), 0
-    slots, totals = np.empty(BLOCK, np.uint16), np.empty(BLOCK, np.float32)
-    bits = totals.view(np.int32)
     for block in numbers:
         # Where a filter has left few codes, only those are summed.
-        left, is_sparse = BLOCK, np.count_nonzero(live[block] == 255) < BLOCK // 256
-        if is_sparse:
-            left = 0
-            for byte in np.flatnonzero(live[block]):
-                for bit in range(8):
-                    slots[left] = 8 * byte + bit
-                    left += live[block, byte] >> bit & 1
+        left = 0
+        for word in range(PLANE_WORDS):
+            left += bit_count(live[block, word])
+        is_sparse, left = left < BLOCK // 2, 0
+        for word in range(PLANE_WORDS if is_sparse else 0):
+            rest = live[block, word]
+            while rest:
+                slots[left], left = np.uint64(64 * word) + trailing_zeros(rest), left + 1
+                rest &= rest - np.uint64(1)
+        left = left if is_sparse else BLOCK
         for step in range(0, len(columns), _AT_ONCE):
             a, b = blocks[block, columns[step]], blocks[block, columns[step + 1]]
             c, d = blocks[block, columns[step + 2]], blocks[block, columns[step + 3]]
@@ -119,11 +123,20 @@ def _scan(
             left = np.int64(kept)  # type: ignore[assignment]
         for place in range(left):
             slot = slots[place]
-            if live[block, slot >> 3] >> (slot & 7) & 1:
-                keys[stored] = np.int64(bits[place]) << 32 | block * BLOCK + slot
-                stored += 1
-        if stored >= 2 * k:
-            keys[:stored] = np.partition(keys[:stored], k - 1)
-            stored, limit = k, np.int32(keys[k - 1] >> 32).view(np.float32)
-    keys[stored:] = _NO_KEY
-    return np.partition(keys[:stored], k - 1)[:k] if stored > k else keys[:k]
+            key = np.int64(np.float32(totals[place]).view(np.int32)) << 32 | block * BLOCK + slot
+            if key < keys[0] and np.int64(live[block, slot >> 6]) >> (slot & 63) & 1:
+                _replace_largest(keys, key)
+        if keys[0] != _NO_KEY:
+            limit = np.int32(keys[0] >> 32).view(np.float32)
+
+
+@kernel(inline=True)
+def _replace_largest(heap: Array, key: Any) -> None:
+    place = 0
+    while 2 * place + 1 < len(heap):
+        child = 2 * place + 1
+        child += heap[min(child + 1, len(heap) - 1)] > heap[child]
+        if heap[child] <= key:
+            break
+        heap[place], place = heap[child], child
+    heap[place] = key

@@ -22,6 +22,7 @@ def kernel(function: Any = None, *, inline: bool = False) -> Any:
 
     Sums may be reordered so that loops vectorise, and values must be finite. The machine code is
     cached where a cache folder is writable. ``inline=True`` is for a helper of an innermost loop.
+    Sorting, ``np.where`` and assigning one array to another each take seconds to compile.
     """
     return partial(kernel, inline=inline) if function is None else _Kernel(function, inline)
 

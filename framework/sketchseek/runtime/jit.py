@@ -11,6 +11,9 @@ from numba.core.runtime import rtsys
 
 from sketchseek.runtime.progress import say_once
 
+# Nothing calls a kernel through a C pointer, and that wrapper is a second copy to compile.
+_OPTIONS = {"nogil": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, _: Any) -> None:
@@ -52,7 +55,7 @@ def dispatcher(function: FunctionType, version: int, inline: bool) -> Any:
         function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
     )
     copy.__qualname__ += f"_{version:08x}"  # numba names its cache files after this
-    compiled = numba.njit(nogil=True, fastmath=True, error_model="numpy", forceinline=inline)(copy)
+    compiled = numba.njit(**_OPTIONS, forceinline=inline)(copy)
     with suppress(RuntimeError):  # numba's word for "nowhere to cache"
         compiled._cache = _Cache(copy)
     return compiled
