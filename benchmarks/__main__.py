@@ -2,7 +2,8 @@
 
 A line ``<!-- MODULE.FUNCTION -->`` there asks for the rows that this function reports, and they
 replace what stands between it and ``<!-- end -->``. Each function runs in a process of its own, and
-its rows are kept, so that a run that was stopped goes on where it was.
+its rows are kept, so that a run that was stopped goes on where it was. A table whose function fails
+stays as it is: each says which commit and CPU it is from.
 """
 
 import argparse
@@ -23,8 +24,8 @@ from sketchseek.runtime.atomic import atomic_write
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "benchmarks.md"
-PEERS = "numpy", "scikit-learn", "scikit-image", "faiss-cpu", "usearch", "opencv-python-headless"
-_PLACE = re.compile(r"^<!-- (\w+\.\w+|machine) -->\n.*?^<!-- end -->$", re.MULTILINE | re.DOTALL)
+PEERS = "numpy", "scikit-learn", "scikit-image", "faiss-cpu", "opencv-python-headless"
+_PLACE = re.compile(r"^<!-- (\w+\.\w+|peers) -->\n.*?^<!-- end -->$", re.MULTILINE | re.DOTALL)
 
 type Rows = list[dict[str, str]]
 
@@ -92,12 +93,21 @@ def child(name: str, kept: Path) -> None:
         file.write(json.dumps(found).encode())
 
 
+def write(name: str, text: str) -> None:
+    peers = ", ".join(f"{peer} {metadata.version(peer)}" for peer in PEERS)
+    texts = {name: text, "peers": f"The last run had Python {platform.python_version()}, {peers}."}
+    page = filled(PAGE.read_text("utf-8"), texts)
+    with atomic_write(PAGE) as file:
+        file.write(page.encode())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("names", nargs="*", help="only print these, each a MODULE or a MODULE.FUNCTION")
+    add("names", nargs="*", help="only these, each a MODULE or a MODULE.FUNCTION")
+    add("--write", action="store_true", help="write named tables too, which are else only printed")
     add("--again", action="store_true", help="do not use the rows that are kept for this commit")
-    add("--cpu-time", action="store_true", help="for a busy machine; fair only on one thread")
+    add("--cpu-time", action="store_true", help="for a busy machine; on one thread")
     add("--limit", type=float, default=900, help="seconds after which a function is stopped")
     add("--child", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -106,35 +116,27 @@ def main() -> int:
         return 0
     if options.cpu_time:
         os.environ["BENCHMARK_CPU_TIME"] = "1"
-    listed = [name for name in _PLACE.findall(PAGE.read_text("utf-8")) if name != "machine"]
+    listed = [name for name in _PLACE.findall(PAGE.read_text("utf-8")) if name != "peers"]
     names = [
         name
         for asked in options.names
         for name in [n for n in listed if n.partition(".")[0] == asked] or [asked]
     ]
-    version, cpu, clock = commit(), machine(), "CPU" if options.cpu_time else "wall-clock"
+    version, cpu, clock = commit(), machine(), "CPU" if options.cpu_time else "Wall-clock"
     folder = harness.CACHE / "rows" / re.sub(r"[^\w+]+", "-", f"{version} {clock} {cpu}")
-    texts, failures, seconds = {}, {}, 0.0
+    stamp, failures = f"{clock} times at commit `{version}` on {cpu}.", {}
     for name in names or listed:
         kept = folder / f"{name}.json"
         if options.again or names or version.endswith("+"):
             kept.unlink(missing_ok=True)
         print(name, flush=True)
         if not kept.exists() and (cause := measure(name, kept, options.limit)):
-            texts[name] = failures[name] = f"Not measured: {cause}."
+            failures[name] = f"Not measured: {cause}."
             continue
         found = json.loads(kept.read_bytes())
-        texts[name], seconds = "\n\n".join(tables(found["rows"])), seconds + found["seconds"]
         print(f"  took {found['seconds']:.0f} s", flush=True)
-    if not names:
-        peers = ", ".join(f"{name} {metadata.version(name)}" for name in PEERS)
-        texts["machine"] = (
-            f"These are {clock} times from one run of {seconds / 60:.0f} minutes, at commit "
-            f"`{version}`, on {cpu}, with Python {platform.python_version()}, {peers}."
-        )
-        page = filled(PAGE.read_text("utf-8"), texts)
-        with atomic_write(PAGE) as file:
-            file.write(page.encode())
+        if options.write or not names:
+            write(name, "\n\n".join([*tables(found["rows"]), stamp]))
     for name, cause in failures.items():
         print(f"{name}: {cause}", file=sys.stderr)
     return bool(failures)

@@ -1,69 +1,93 @@
-"""Exact Hamming search of 256-bit codes, against faiss and usearch."""
+"""Exact Hamming search of a million codes, against faiss."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import faiss
 import numpy as np
-from usearch.index import MetricKind, search
 
-from benchmarks.harness import THREADS, interleaved, main, timed
-from sketchseek import Array, HammingIndex, batches, kernel, parallel_map
+import sketchseek
+from benchmarks.harness import THREADS, prepared, race
+from sketchseek import Array, HammingIndex
+from sketchseek.codes.hamming import HammingDistance
 
-
-def draw(rng: np.random.Generator, count: int, centres: Array | None) -> Array:
-    """Random codes, or codes that differ from one of the centres in an eighth of their bits."""
-
-    def noise() -> Array:
-        return rng.integers(2**64, size=(count, 4), dtype=np.uint64).view(np.uint8)
-
-    if centres is None:
-        return noise()
-    return centres[rng.integers(len(centres), size=count)] ^ (noise() & noise() & noise())
+COUNT, SINGLE_QUERIES = 1_000_000, 20
+RANDOM = np.random.default_rng(0)
 
 
-@kernel
-def fold(words: Array) -> int:
-    total = 0
-    for word in words:
-        total ^= word
-    return total
+def noise(count: int) -> Array:
+    return RANDOM.integers(2**64, size=(count, 4), dtype=np.uint64).view(np.uint8)
 
 
-def compare_at(count: int) -> None:
-    rng = np.random.default_rng(0)
-    print(f"\n{count:,} codes; milliseconds")
-    print(f"{'codes':10}{'queries':>8}{'k':>5}{'sketchseek':>12}{'faiss heap':>12}", end="")
-    print(f"{'faiss count':>12}{'usearch':>12}{'ratio':>8}")
-    for kind, centres in (("random", None), ("clustered", draw(rng, 1000, None))):
-        codes = draw(rng, count, centres)
-        ours, flat = HammingIndex(codes), faiss.IndexBinaryFlat(256)
-        flat.add(codes)
-
-        def with_faiss(heap: bool, queries: Array, k: int, flat: faiss.IndexBinary = flat) -> Array:
-            flat.use_heap = heap
-            return flat.search(queries, k)[0]
-
-        for size in (1, 25, 200):
-            queries = draw(rng, size, centres)
-            exact = partial(search, codes, queries, metric=MetricKind.Hamming, exact=True)
-            for k in (10, 100):
-                calls = {"ours": partial(ours.search, queries, k)}
-                calls |= {f"heap {h}": partial(with_faiss, h, queries, k) for h in (True, False)}
-                # It holds a distance for every pair, so the largest cases would not fit in memory.
-                if size * count <= 250_000_000:
-                    calls["usearch"] = partial(exact, count=k, threads=THREADS)
-                mine, *peers = interleaved(calls).values()
-                for peer in peers:
-                    distances = getattr(peer.result, "distances", peer.result)
-                    assert np.array_equal(np.reshape(distances, (size, k)), mine.result[0])
-                times = "".join(f"{1000 * one.seconds:12.2f}" for one in (mine, *peers))
-                ratio = min(peer.seconds for peer in peers) / mine.seconds
-                print(f"{kind:10}{size:8}{k:5}{times:48}{ratio:7.1f}x", flush=True)
-    words = codes.view(np.int64).ravel()
-    halves = [words[part] for part in batches(len(words), -(-len(words) // THREADS))]
-    reading = timed(lambda: parallel_map(fold, halves), 15)
-    print(f"Merely reading all the codes once: {1000 * reading.seconds:.2f} ms")
+def flat_index(codes: Array) -> faiss.IndexBinaryFlat:
+    peer = faiss.IndexBinaryFlat(8 * codes.shape[1])
+    peer.add(codes)
+    return peer
 
 
-if __name__ == "__main__":
-    main({"1M": partial(compare_at, 1_000_000), "10M": partial(compare_at, 10_000_000)})
+def compare(name: str, codes: Array, queries: Array, cases: list[tuple[int, int]]) -> None:
+    """A case is a number of queries at once, and k."""
+    ours, peer = HammingIndex(codes), flat_index(codes)
+
+    def with_faiss(heap: bool, some: Array, k: int) -> tuple[Array, Array]:
+        peer.use_heap = heap
+        return peer.search(some, k)
+
+    def case(title: str, index: HammingIndex | HammingDistance, size: int, k: int) -> None:
+        # One query over and over would find its own planes in the cache.
+        calls = queries[:SINGLE_QUERIES, None] if size == 1 else [queries[:size]]
+
+        def distances(search: Callable[[Array, int], tuple[Array, Array]]) -> Array:
+            return np.vstack([search(some, k)[0] for some in calls])
+
+        setups = {"heap": True, "counting": False} if size == 1 else {"heap": True}
+        theirs = {
+            how: partial(distances, partial(with_faiss, heap)) for how, heap in setups.items()
+        }
+        mine, *others = race(
+            f"{title}, {size} at once, k = {k}",
+            partial(distances, index.search),
+            {"faiss": theirs},
+            lambda found: f"mean distance {found.mean():.1f}",
+            items=len(calls),
+            threads=1 if size == 1 else THREADS,  # faiss gives a query to one thread
+        ).values()
+        for other in others:
+            np.testing.assert_array_equal(mine.result, other.result)
+
+    for size, k in cases:
+        case(name, ours, size, k)
+    case(f"{name}, as a photo index stores them", HammingDistance.of(codes), 1, 10)
+
+
+def generated() -> None:
+    centres = noise(1000)
+
+    def clustered(count: int) -> Array:
+        flipped = noise(count) & noise(count) & noise(count)
+        return centres[RANDOM.integers(len(centres), size=count)] ^ flipped
+
+    cases = [(1, 10), (25, 10), (200, 10)]
+    compare("Clustered", clustered(COUNT), clustered(200), [*cases, (1, 100), (25, 100)])
+    compare("Random", codes := noise(COUNT), noise(200), cases)
+    race("Building", lambda: HammingIndex(codes), {"faiss": lambda: flat_index(codes)}, rounds=1)
+
+
+def encode_photos(folder: Path) -> None:
+    files = sketchseek.Source(sketchseek.find_data("coco-search")).files
+    model = sketchseek.Retriever.load("scene-quick")
+    codes = sketchseek.parallel_map(
+        lambda file: model.entries([sketchseek.read_photo(file)])["codes"],
+        [file for file in files if file.suffix == ".jpg"],
+    )
+    np.save(folder / "codes.npy", np.vstack(codes))
+
+
+def photos() -> None:
+    """Each of the million is the majority of three photos' codes. The queries are other photos."""
+    real = np.load(prepared("photo-codes", encode_photos) / "codes.npy")
+    queries, real = np.split(RANDOM.permutation(real), [25])
+    compare(f"{len(real):,} photos", real, queries, [(1, 10)])
+    a, b, c = (real[RANDOM.integers(len(real), size=COUNT)] for _ in range(3))
+    compare("A million mixed", a & b | c & (a | b), queries, [(1, 10), (25, 10)])

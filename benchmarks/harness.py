@@ -19,7 +19,8 @@ from threadpoolctl import threadpool_limits
 
 import sketchseek
 
-THREADS = 2
+# A pool that spins while it waits would count against its side in CPU time.
+THREADS = 1 if os.environ.get("BENCHMARK_CPU_TIME") else 2
 #: A side whose first call takes longer is not called again: warming cannot matter to it.
 LONG_SECONDS = 10
 CACHE = Path(os.environ.get("BENCHMARK_CACHE") or user_cache_path("sketchseek") / "benchmarks")

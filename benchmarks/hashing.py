@@ -1,42 +1,23 @@
 """Scoring codes by mAP against the usual numpy loop, and ITQ's mAP against faiss's."""
 
-import resource
-import time
-from concurrent.futures import ProcessPoolExecutor
-from queue import SimpleQueue
-from statistics import median
-
 import faiss
 import numpy as np
 
 import sketchseek
+from benchmarks.harness import race, row
 from sketchseek import Array
 
-from .harness import main
-
 QUERIES, BITS, CLASSES = 1000, 64, 10
-_CLOCK: SimpleQueue[float] = SimpleQueue()
 
 
 class GivenCodes(sketchseek.Hasher):
-    """The features are the bytes of the codes. Scoring starts when it has been fitted."""
+    """The features are the bytes of the codes."""
 
     def fit(self, views):
-        _CLOCK.put(time.process_time())
         return self
 
     def encode(self, vectors, view="image"):
         return vectors.astype(np.uint8)
-
-
-class Stopwatch(sketchseek.Metric):
-    """Listed last, it notes when each batch of queries has been scored."""
-
-    label = "stopwatch"
-
-    def per_query(self, rankings):
-        _CLOCK.put(time.process_time())
-        return np.full(len(rankings.scores), np.nan)
 
 
 class FaissITQ(sketchseek.Hasher):
@@ -71,26 +52,23 @@ def _labelled_codes(count: int) -> tuple[Array, Array]:
     return np.packbits(bits, axis=1), labels
 
 
-def _ours(codes: Array, labels: Array, ties: str = "expected") -> tuple[float, float, float]:
-    """mAP, and the CPU seconds for distances, relevance and metric, and in all."""
+def _ours(codes: Array, labels: Array) -> float:
+    """A whole experiment, which also fingerprints the items."""
     splits = np.repeat(["queries", "database"], [QUERIES, len(codes) - QUERIES])
     experiment = {
         "dataset": sketchseek.ItemSet({"image": codes}, labels, splits=splits),
         "pipelines": {"given": {"hasher": GivenCodes(bits=BITS)}},
-        "metrics": [{"name": "map", "ties": ties}, Stopwatch()],
+        "metrics": ["map"],
         "pictures": [],
     }
-    started = time.process_time()
-    results = sketchseek.run(experiment, cache=False)
-    whole, times = time.process_time() - started, [_CLOCK.get() for _ in range(_CLOCK.qsize())]
-    return results.rows()[0]["value"], times[-1] - times[0], whole
+    return sketchseek.run(experiment, cache=False).rows()[0]["value"]
 
 
-def _numpy_loop(codes: Array, labels: Array, packed: bool) -> tuple[float, float]:
+def _numpy_loop(codes: Array, labels: Array, packed: bool) -> float:
     """As hashing papers' code does it, or with popcounts and a radix sort of bytes."""
     signs = 2 * np.unpackbits(codes, axis=1).astype(np.float32) - 1
     words, database = codes.view(np.uint64)[:, 0], slice(QUERIES, None)
-    started, values = time.process_time(), []
+    values = []
     for query in range(QUERIES):
         if packed:
             order = np.argsort(np.bitwise_count(words[database] ^ words[query]), kind="stable")
@@ -98,37 +76,17 @@ def _numpy_loop(codes: Array, labels: Array, packed: bool) -> tuple[float, float
             order = np.argsort(0.5 * (BITS - signs[database] @ signs[query]))
         ranks = np.flatnonzero((labels[database] == labels[query])[order]) + 1
         values.append(np.mean(np.arange(1, len(ranks) + 1) / ranks))
-    return float(np.mean(values)), time.process_time() - started
+    return float(np.mean(values))
 
 
 def scoring() -> None:
     data = _labelled_codes(59_000)
-    contestants = {
-        "sketchseek": lambda: _ours(*data),
-        "sketchseek, ties in order": lambda: _ours(*data, "order"),
-        "numpy loop with argsort": lambda: _numpy_loop(*data, packed=False),
-        "numpy loop, popcounts and radix sort": lambda: _numpy_loop(*data, packed=True),
+    peers = {
+        "numpy, with signs and `argsort`": lambda: _numpy_loop(*data, packed=False),
+        "numpy, with popcounts and a radix sort": lambda: _numpy_loop(*data, packed=True),
     }
-    print(f"\nmAP of {QUERIES:,} queries against 59,000 codes of {BITS} bits, CPU time, one thread")
-    with sketchseek.threads(1):
-        rounds = [[call() for call in contestants.values()] for _ in range(4)][1:]
-    ours = median(found[0][1] for found in rounds)
-    for name, runs in zip(contestants, zip(*rounds, strict=True), strict=True):
-        value, seconds, *whole = map(median, zip(*runs, strict=True))
-        more = "".join(f", in an experiment of {one:.2f} s" for one in whole)
-        print(f"  {name:40}{seconds:7.3f} s{seconds / ours:7.1f}x  mAP {value:.6f}{more}")
-
-
-def _million() -> str:
-    with sketchseek.threads(1):
-        value, seconds, whole = _ours(*_labelled_codes(1_000_000))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    return f"mAP {value:.4f} in {seconds:.1f} s, of {whole:.0f} s and {peak:.2f} GB in all"
-
-
-def million() -> None:
-    with ProcessPoolExecutor(1) as fresh:  # so that the peak of memory is its own
-        print(f"\n{QUERIES:,} queries against a million codes: {fresh.submit(_million).result()}")
+    title = f"mAP of {QUERIES:,} queries in 59,000 codes"
+    race(title, lambda: _ours(*data), peers, lambda value: f"mAP {value:.4f}", threads=1, rounds=1)
 
 
 def itq() -> None:
@@ -138,11 +96,6 @@ def itq() -> None:
     }
     settings = {"pipelines": pipelines, "sweep.hasher.bits": [16, 32, 64], "seeds": 5}
     [part] = sketchseek.run("hashing", settings=settings | {"pictures": []}).parts
-    print("\nITQ's mAP on GIST of Sketchy's photos: the mean, least and most of five seeds")
     for found in part.measurements:
-        spread = f"{found.value:.4f}  {min(found.folds):.4f}  {max(found.folds):.4f}"
-        print(f"  {found.pipeline:12}{found.bits:3} bits  {spread}")
-
-
-if __name__ == "__main__":
-    main({"scoring": scoring, "million": million, "itq": itq})
+        spread = f"{found.value:.4f} ({min(found.folds):.4f} to {max(found.folds):.4f})"
+        row({"ITQ": found.pipeline, "Bits": found.bits, "mAP": spread})

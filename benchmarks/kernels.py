@@ -6,7 +6,7 @@ from scipy.special import softmax
 from skimage.color import rgb2lab
 from skimage.feature import hog
 
-from benchmarks.harness import main, race
+from benchmarks.harness import race
 from sketchseek import Array
 from sketchseek_plugins.features.fisher import _softmax_rows
 from sketchseek_plugins.features.multiscale import _root_and_place
@@ -69,5 +69,7 @@ def textons() -> None:
     race(title, lambda: gradient_histograms(PHOTO), {"scikit-image": with_hog}, threads=1)
 
 
-if __name__ == "__main__":
-    main({benchmark.__name__: benchmark for benchmark in (fisher, multiscale, textons)})
+def small() -> None:
+    fisher()
+    multiscale()
+    textons()

@@ -1,74 +1,72 @@
 """Sketch recognition on TU-Berlin, against scikit-learn, libsvm, OpenCV and faiss."""
 
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import cv2
 import faiss
 import numpy as np
 from scipy import linalg
-from sklearn.cluster import KMeans, MiniBatchKMeans
+from sklearn.cluster import MiniBatchKMeans
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE, trustworthiness
-from sklearn.metrics import pairwise_distances_argmin_min
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import cross_val_score
-from sklearn.multiclass import OneVsRestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 import sketchseek
-from benchmarks.harness import THREADS, main, race
-from sketchseek import Array, SketchSet, create
+from benchmarks.harness import (
+    THREADS,
+    duration,
+    equal_threads,
+    interleaved,
+    prepared,
+    race,
+    ratio,
+    row,
+)
+from sketchseek import Array, Sketch, create
+from sketchseek.readers.svg import render_svg
 from sketchseek_plugins.classifiers.least_squares import factorise
 
 GAMMA, C = 2, 10
-# OpenCV's descriptor is six keypoint sizes wide, so 15 gives our 90 px patch.
-CENTRES = (np.arange(28) + 0.5) * 256 / 28
-KEYPOINTS = [cv2.KeyPoint(float(x), float(y), 15, 0) for y in CENTRES for x in CENTRES]
-SIFT = cv2.SIFT_create()
 
 
 @cache
-def first_fold() -> tuple[SketchSet, SketchSet]:
-    data = create("dataset", "tu-berlin").load()
-    test = np.arange(len(data)) % 3 == 0 if data.folds is None else data.folds == 0
-    return data.subset(~test), data.subset(test)
-
-
-@cache
-def model() -> sketchseek.Recognizer:
-    return sketchseek.train("sketch-paper", first_fold()[0])
-
-
-@cache
-def histograms() -> tuple[Array, Array]:
-    train, test = first_fold()
-    return model().encode(train.sketches), model().encode(test.sketches)
-
-
-def accuracy(predicted: Array) -> str:
-    return f"accuracy {np.mean(predicted == first_fold()[1].labels):.4f}"
-
-
-def dense_sift(ink: Array) -> Array:
-    return SIFT.compute((255 * ink).astype(np.uint8), KEYPOINTS)[1] / np.float32(512)
+def some_sketches(count: int) -> list[Sketch]:
+    files = sketchseek.sketch_files(sketchseek.Source(sketchseek.find_data("tu-berlin")))
+    chosen = files[:: len(files) // count][:count]
+    return [sketch for file in chosen for sketch, _ in sketchseek.read_sketch_file(file)]
 
 
 def local_descriptors(count: int) -> Array:
-    sketches = first_fold()[0].sketches
-    pictures = sketchseek.Canvas().transform(sketches[:: len(sketches) // count][:count])
+    pictures = sketchseek.Canvas().transform(some_sketches(count))
     return create("featurizer", "orientation").transform(pictures)
 
 
-def one_vs_rest() -> Any:
-    peer = OneVsRestClassifier(SVC(gamma=GAMMA, C=C), n_jobs=THREADS)
-    return peer.fit(np.sqrt(histograms()[0]), first_fold()[0].labels)
+@cache
+def first_fold() -> tuple[Array, Array, Array, Array]:
+    """The histograms and labels of the training sketches, and then of the others."""
+
+    def make(folder: Path) -> None:
+        data = create("dataset", "tu-berlin").load()
+        is_test = np.arange(len(data)) % 3 == 0 if data.folds is None else data.folds == 0
+        parts = data.subset(~is_test), data.subset(is_test)
+        model = sketchseek.train("sketch-paper", parts[0])
+        pairs = [(model.encode(part.sketches), np.array(part.labels, str)) for part in parts]
+        np.savez(folder / "fold", *pairs[0], *pairs[1])
+
+    return tuple(np.load(prepared("first-fold", make) / "fold.npz").values())
+
+
+def accuracy(predicted: Array) -> str:
+    return f"accuracy {np.mean(predicted == first_fold()[3]):.4f}"
 
 
 def svm() -> None:
-    train, test = map(np.sqrt, histograms())
-    labels = first_fold()[0].labels
+    train, labels, test, _ = first_fold()
+    train, test = np.sqrt(train), np.sqrt(test)
 
     def ours() -> Array:
         return create("classifier", "svm", gamma=GAMMA, C=C).fit(train, labels).predict(test)
@@ -87,62 +85,71 @@ def svm() -> None:
 
         return classes[np.argmax(sketchseek.parallel_map(responses, classes), axis=0)]
 
-    peers = {
-        "libsvm, precomputed kernel": precomputed,
-        "OneVsRestClassifier(SVC, n_jobs=2)": lambda: one_vs_rest().predict(test),
-    }
+    peers = {"libsvm, precomputed kernel": precomputed}
     race(f"SVM: fit {len(train):,}, predict {len(test):,}", ours, peers, accuracy)
 
 
 def descriptors() -> None:
-    train = first_fold()[0]
-    few = train.subset(np.isin(train.labels, np.unique(train.labels)[::16]))
-    pictures = sketchseek.Canvas().transform(few.sketches)
-    orientation = create("featurizer", "orientation")
+    """The peer computes the same descriptors densely, from OpenCV's filters and two products."""
+    pictures = sketchseek.Canvas().transform(some_sketches(100))
+    ours, offsets = create("featurizer", "orientation"), np.arange(-5, 6, dtype=np.float32)
+    blur = cv2.getGaussianKernel(len(offsets), ours.sigma, cv2.CV_32F).ravel()
+    slope, cell = blur * offsets / ours.sigma**2, 256 * ours.patch_area**0.5 / ours.bins
+    centres = (np.arange(28)[:, None] + 0.5) * 256 / 28 - 0.5 + (np.arange(4) - 1.5) * cell
+    tents = np.maximum(1 - np.abs(np.arange(256) - centres.reshape(-1, 1)) / cell, 0).astype("f")
 
-    def quality(described: list[Array]) -> str:
-        vectors = np.sqrt(create("quantizer", "soft").fit_transform(np.array(described)))
-        scores = cross_val_score(create("classifier", "svm"), vectors, few.labels, cv=3)
-        return f"accuracy on {len(set(few.labels))} categories {scores.mean():.3f}"
+    def with_opencv(ink: Array) -> Array:
+        dx, dy = (
+            cv2.sepFilter2D(ink, -1, *taps, borderType=cv2.BORDER_CONSTANT)
+            for taps in ((slope, blur), (blur, slope))
+        )
+        magnitudes, angles = cv2.cartToPolar(dx, dy)
+        edges, responses = np.flatnonzero(magnitudes > 0), np.zeros((4, ink.size), np.float32)
+        turns, weights = angles.take(edges) * np.float32(4 / np.pi), magnitudes.take(edges)
+        lower, upper_share = turns.astype(int), turns - np.floor(turns)
+        responses[lower & 3, edges] = weights * (1 - upper_share)
+        responses[lower + 1 & 3, edges] = weights * upper_share
+        pooled = tents @ (responses.reshape(-1, 256) @ tents.T).reshape(4, 256, -1)
+        found = pooled.reshape(4, 28, 4, 28, 4).transpose(1, 3, 0, 2, 4).reshape(28, 28, 64)
+        return found / np.maximum(np.linalg.norm(found, axis=2, keepdims=True), 1e-3)
 
-    race(
-        "Descriptors of one sketch, one thread",
-        lambda: [orientation.transform([picture])[0] for picture in pictures],
-        {"OpenCV dense SIFT": lambda: [dense_sift(picture) for picture in pictures]},
-        quality,
-        items=len(pictures),
-        threads=1,
-    )
+    def difference(found: Array) -> str:
+        return f"mean difference {np.abs(found - ours.transform(pictures)).mean():.0e}"
+
+    peers = {"OpenCV's filters": lambda: np.array(list(map(with_opencv, pictures)))}
+    call = partial(ours.transform, pictures)
+    race("A sketch's descriptors", call, peers, difference, items=len(pictures), threads=1)
 
 
-def one_sketch() -> None:
-    """The peer's SVM is the full-size one above: describing the fold with SIFT would take long."""
-    sketches = first_fold()[1].sketches[::200]
-    pictures = [255 - (255 * s.render(480, 0.8, 2)).astype(np.uint8) for s in sketches]
-    sample = np.concatenate([dense_sift(ink) for ink in sketchseek.Canvas().transform(sketches)])
-    vocabulary, classifier = KMeans(500, n_init=1, max_iter=5).fit(sample), one_vs_rest()
+def svg() -> None:
+    """The ratio is the other way round here: each form's time beside that of strokes."""
+    model = sketchseek.Recognizer.load("sketch-compact")
+    files = sorted(Path(sketchseek.find_data("formats"), "tu-berlin-svg").rglob("*.svg"))
+    strokes = [sketch.strokes for sketch in sketchseek.read_sketches(*files)]
 
-    def stack(picture: Array) -> Any:
-        x, y, width, height = cv2.boundingRect(255 - picture)
-        scale = 0.8 * 256 / max(width, height)
-        shift = 128 - scale * np.array([x + width / 2, y + height / 2])
-        ink = cv2.warpAffine(255 - picture, np.column_stack([scale * np.eye(2), shift]), (256, 256))
-        counts = np.bincount(vocabulary.predict(dense_sift(ink / 255)), minlength=500)
-        return classifier.predict(np.sqrt(counts / len(KEYPOINTS))[None])
+    def traced(file: Path) -> Sketch:
+        return Sketch.from_image(render_svg(file.read_bytes()))
 
-    race(
-        "One 480 px bitmap to its category",
-        lambda: [model().recognize(picture) for picture in pictures],
-        {"OpenCV SIFT + KMeans + OneVsRest SVC": lambda: list(map(stack, pictures))},
-        items=len(pictures),
-    )
+    calls = {
+        "Strokes": lambda: list(map(model.recognize, strokes)),
+        "An SVG file of one pen's paths": lambda: list(map(model.recognize, files)),
+        "The same, rendered as any other SVG is": lambda: [
+            model.recognize(traced(file)) for file in files
+        ],
+    }
+    with equal_threads(1):
+        timings = interleaved(calls)
+    for name, one in timings.items():
+        right = sum(a.label == f.parent.name for [a], f in zip(one.result, files, strict=True))
+        cells = {"Recognising": name, "Time": duration(one.seconds / len(files))}
+        cells["Beside strokes"] = ratio(one.seconds / timings["Strokes"].seconds)
+        row(cells | {"Right": f"{right} of {len(files)}"})
 
 
 def knn() -> None:
-    train, test = histograms()
-    labels = first_fold()[0].labels
+    train, labels, test, _ = first_fold()
     # scikit-learn takes its fast path only under these names.
-    names = {"l1": "manhattan", "l2": "euclidean", "cosine": "cosine", "correlation": "correlation"}
+    names = {"l1": "manhattan", "cosine": "cosine"}
 
     def answers(classifier: Any) -> Array:
         return classifier.fit(train, labels).predict(test)
@@ -162,29 +169,30 @@ def knn() -> None:
 
 
 def vocabulary() -> None:
+    """Ours assigns each point once. faiss keeps 128,000, and assigns them at each iteration."""
     points = local_descriptors(1276).reshape(-1, 64)[:1_000_000]
 
-    def with_faiss() -> Array:
-        trainer = faiss.Kmeans(64, 500)
+    def with_faiss(iterations: int) -> Array:
+        trainer = faiss.Kmeans(64, 500, niter=iterations)
         trainer.train(points)
         return trainer.centroids
 
     def error(centres: Array) -> str:
-        distances = pairwise_distances_argmin_min(points, centres)[1]
-        return f"mean squared error {np.mean(distances**2):.4f}"
+        distances = faiss.knn(np.ascontiguousarray(points[::11]), centres, 1)[0]
+        return f"squared error {distances.mean():.4f}"
 
-    full = KMeans(500, init="random", n_init=1, max_iter=10)
+    mini_batch = MiniBatchKMeans(500, compute_labels=False, random_state=0)
     peers = {
-        "faiss Kmeans (keeps 128,000 points)": with_faiss,
-        "MiniBatchKMeans": lambda: MiniBatchKMeans(500).fit(points).cluster_centers_,
-        "KMeans, 10 iterations": lambda: full.fit(points).cluster_centers_,
+        "faiss, its usual 25 iterations": partial(with_faiss, 25),
+        "faiss, 8 iterations: as many assignments": partial(with_faiss, 8),
+        "MiniBatchKMeans": lambda: mini_batch.fit(points).cluster_centers_,
     }
-    ours = create("quantizer", "hard")
-    race("500 words from 1,000,000 descriptors", lambda: ours.fit(points).vocabulary_, peers, error)
+    ours, title = create("quantizer", "hard"), "500 words from 1M descriptors"
+    race(title, lambda: ours.fit(points).vocabulary_, peers, error, rounds=1)
 
 
 def quantizer() -> None:
-    described = local_descriptors(200)
+    described = local_descriptors(100)
     soft = create("quantizer", "soft").fit(described)
 
     def with_sklearn(descriptors: Array) -> Array:
@@ -192,7 +200,7 @@ def quantizer() -> None:
         return (votes / votes.sum(axis=1, keepdims=True)).mean(axis=0)
 
     race(
-        "Soft quantization of one sketch, one thread",
+        "Soft quantization of one sketch",
         lambda: soft.transform(described),
         {"scikit-learn rbf_kernel": lambda: np.array([with_sklearn(one) for one in described])},
         lambda result: f"largest difference {np.abs(result - soft.transform(described)).max():.0e}",
@@ -205,25 +213,13 @@ def cholesky() -> None:
     """SciPy's gives other bits at each number of threads, so it could serve only on one."""
     points = np.random.default_rng(0).standard_normal((6000, 64), np.float32)
     gram = points @ points.T + 10 * np.eye(len(points), dtype=np.float32)
-    factors: dict[str, list[Array]] = {}
-    for threads in (1, THREADS):
-        timings = race(
-            f"Cholesky factor of 6,000 examples, threads: {threads}",
-            lambda: factorise(gram.copy(), 0.0),
-            {
-                "SciPy": lambda: (
-                    linalg.cholesky(gram.copy().T, overwrite_a=True, check_finite=False).T
-                )
-            },
-            threads=threads,
-        )
-        for name, timing in timings.items():
-            factors.setdefault(name, []).append(np.tril(timing.result))
-    print("  The same at both:", {name: np.array_equal(*both) for name, both in factors.items()})
+    peer = partial(linalg.cholesky, overwrite_a=True, check_finite=False)
+    calls = {"SciPy": lambda: peer(gram.copy().T)}
+    race("Cholesky factor of 6,000 examples", lambda: factorise(gram.copy(), 0.0), calls)
 
 
 def maps() -> None:
-    vectors, labels = histograms()[0], first_fold()[0].labels
+    vectors, labels, *_ = first_fold()
     sets = [PCA(40).fit_transform(vectors[labels == name]) for name in np.unique(labels)[:20]]
     peer = TSNE(perplexity=15, method="exact", max_iter=600, random_state=0)
 
@@ -233,7 +229,7 @@ def maps() -> None:
         )
 
     race(
-        "A category's t-SNE map, one thread",
+        "A category's t-SNE map",
         lambda: list(map(create("projection", "tsne").fit_transform, sets)),
         {"TSNE": lambda: list(map(peer.fit_transform, sets))},
         kept,
@@ -242,6 +238,13 @@ def maps() -> None:
     )
 
 
-if __name__ == "__main__":
-    everything = svm, descriptors, one_sketch, knn, vocabulary, quantizer, cholesky, maps
-    main({benchmark.__name__: benchmark for benchmark in everything})
+def features() -> None:
+    descriptors()
+    quantizer()
+
+
+def classifiers() -> None:
+    svm()
+    knn()
+    maps()
+    cholesky()

@@ -1,6 +1,7 @@
 """The steps of retrieval on SIFT Flow, against scikit-learn, faiss and scikit-image."""
 
 from functools import cache
+from pathlib import Path
 
 import faiss
 import numpy as np
@@ -12,9 +13,11 @@ from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
 
 import sketchseek
-from benchmarks.harness import main, race
+from benchmarks.harness import prepared, race
 from sketchseek import Array, SceneSet, create
 from sketchseek_plugins.hashers.rotation import itq_rotation
+
+CELLS = 50
 
 
 @cache
@@ -24,7 +27,10 @@ def data() -> SceneSet:
 
 @cache
 def model() -> sketchseek.Retriever:
-    return sketchseek.train("scene-printed", data())
+    def make(folder: Path) -> None:
+        sketchseek.train("scene-printed", data()).save(folder / "model")
+
+    return sketchseek.Retriever.load(prepared("scene-printed", make) / "model")
 
 
 @cache
@@ -71,42 +77,35 @@ def itq() -> None:
 
 
 def segmentation() -> None:
-    """The peer has the settings of scikit-image's trainable segmentation, with deeper trees."""
+    """Both label 50 × 50 cells. The peer is scikit-image's trainable segmentation at 100 px."""
     names, rng = model().representation.coded_, np.random.default_rng(0)
 
     def features(photo: Array) -> Array:
-        found = multiscale_basic_features(
-            photo, sigma_min=1, sigma_max=16, channel_axis=-1, workers=1
-        )
-        return found.reshape(-1, found.shape[-1])
+        small = np.asarray(Image.fromarray(photo).resize((100, 100)))
+        found = multiscale_basic_features(small, sigma_max=8, channel_axis=-1, workers=1)
+        return found[::2, ::2].reshape(CELLS**2, -1)
 
     def truth(scene: sketchseek.Scene) -> Array:
-        return data().layout(scene, names, 256).labels().ravel()
+        return data().layout(scene, names, CELLS).labels().ravel()
 
     def sample(scene: sketchseek.Scene) -> tuple[Array, Array]:
-        pixels = rng.integers(256**2, size=200)
-        return features(scene.photo())[pixels], truth(scene)[pixels]
+        cells = rng.integers(CELLS**2, size=50)
+        return features(scene.photo())[cells], truth(scene)[cells]
 
-    rows, labels = map(
-        np.concatenate, zip(*sketchseek.parallel_map(sample, data().train[::4]), strict=True)
-    )
-    forest = RandomForestClassifier(32, max_depth=14, n_jobs=2, random_state=0).fit(rows, labels)
+    rows, labels = map(np.concatenate, zip(*map(sample, data().train), strict=True))
+    forest = RandomForestClassifier(32, max_depth=14, n_jobs=-1, random_state=0).fit(rows, labels)
     forest.set_params(n_jobs=1)
     scenes = data().queries[::10]
     photos, truths = [scene.photo() for scene in scenes], np.array(list(map(truth, scenes)))
 
     def ours(photo: Array) -> Array:
-        cells = model().steps["image"].convert(photo)[0].object_masks.astype("f").argmax(axis=0)
-        image = Image.fromarray(cells.astype(np.uint8)).resize((256, 256), Image.Resampling.NEAREST)
-        return np.asarray(image).ravel()
+        return model().steps["image"].convert(photo)[0].object_masks.astype("f").argmax(0).ravel()
 
     def right(predicted: list[Array]) -> str:
-        return (
-            f"labelled pixels right {(predicted == truths)[truths < len(names.objects)].mean():.3f}"
-        )
+        return f"cells right {(predicted == truths)[truths < len(names.objects)].mean():.3f}"
 
     race(
-        "Segmenting one 256 px photo, one thread",
+        "Segmenting a photo",
         lambda: list(map(ours, photos)),
         {"scikit-image + forest": lambda: [forest.predict(features(p)) for p in photos]},
         right,
@@ -118,7 +117,7 @@ def segmentation() -> None:
 def text() -> None:
     texts, converter = [case.text for case in data().texts], model().steps["text"]
     race(
-        "One text to 25 layouts, one thread",
+        "One text to 25 layouts",
         lambda: [converter.convert(model().representation.parse(one)) for one in texts],
         {},
         items=len(texts),
@@ -126,5 +125,11 @@ def text() -> None:
     )
 
 
-if __name__ == "__main__":
-    main({f.__name__: f for f in (pls, itq, segmentation, text)})
+def hashers() -> None:
+    pls()
+    itq()
+
+
+def converters() -> None:
+    segmentation()
+    text()
