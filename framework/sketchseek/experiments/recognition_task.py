@@ -239,7 +239,7 @@ def _classify(
             labels, more = np.concatenate([labels, extra["labels"]]), [lambda: extra["vectors"]]
     if base.any():
         model.fit_transform_step(_gather(base, *runs), base_labels)
-    model.fit_classifier(_gather(train, *runs, *more), labels, own, with_transform=not base.any())
+    model.fit_classifier(_gather(train, *runs, *more), labels, not base.any(), own)
     scores = model.score_vectors(_gather(test, *runs))
     return {"scores": scores, "categories": np.array(model.categories)}
 

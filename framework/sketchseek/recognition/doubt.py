@@ -13,8 +13,6 @@ from sketchseek.data.sketch import Sketch
 from sketchseek.runtime.threads import blas_limits
 
 NOT_SURE = "not sure"
-#: The most examples that a threshold is set on.
-SAMPLE = 2000
 _RIDGE, _FEWEST_DECOYS = 0.5, 16
 # The share of the way from the usual sketch to the usual decoy within which nothing is odd.
 _MARGIN = 0.35

@@ -17,14 +17,15 @@ from sketchseek.data.arrays import Array
 from sketchseek.data.items import ItemSet
 from sketchseek.data.sketch import Sketch
 from sketchseek.data.sketch_set import SketchSet
-from sketchseek.errors import ConfigError, InputError, ModelError, PluginError
+from sketchseek.errors import ConfigError, InputError, ModelError
 from sketchseek.readers.sketches import SketchLike
 from sketchseek.readers.source import Source
 from sketchseek.recognition.canvas import Canvas, Drawn
-from sketchseek.recognition.doubt import SAMPLE, Doubt
+from sketchseek.recognition.doubt import Doubt
 from sketchseek.recognition.encoder import Encoder
 from sketchseek.recognition.examples import PLURALS, Form, Labelled, entries, form_of, training_part
 from sketchseek.recognition.inputs import Read, read_inputs
+from sketchseek.recognition.scores import SAMPLE, scores_of, spared, trial_scores
 from sketchseek.runtime.progress import progress
 from sketchseek.store.model import Model
 lazy from sketchseek.recognition.decoys import decoys
@@ -129,7 +130,7 @@ class Recognizer(Model):
             items, labels = [*items, *extra.sketches], np.concatenate([labels, extra.labels])
             described = f"{described}, and {extra.description}"
         vectors = self.encode(items, f"Encoding {PLURALS[self.form]}")
-        self.fit_classifier(vectors, labels, len(train))
+        self.fit_classifier(vectors, labels, own=len(train))
         self._fit_doubt(items, vectors, labels, len(train))
         self.trained_on = described
         return self
@@ -138,7 +139,7 @@ class Recognizer(Model):
         """Further sketches for the steps after the encoder. None is made from a spared one."""
         if "augmenter" not in self.steps or not isinstance(data, SketchSet):
             return None
-        rest = data.subset(np.setdiff1d(range(len(data)), _spared(len(data))))
+        rest = data.subset(np.setdiff1d(range(len(data)), spared(len(data))))
         extra: SketchSet = self.steps["augmenter"].augment(rest)
         return extra
 
@@ -148,30 +149,21 @@ class Recognizer(Model):
             return
         sample = np.sort(np.random.default_rng(0).permutation(len(items))[:SAMPLE])
         with progress("Setting the thresholds of doubt"):
-            if (scores := self._left_out_scores(vectors, labels, sample, own)) is not None:
+            scores = getattr(self.steps["classifier"], "left_out_scores", None)
+            if scores is None:
+                twin, test = self.spec.steps["classifier"].create(), spared(own)
+                train = np.setdiff1d(sample, test)
+                seen, unseen = (self.transformed(vectors[rows]) for rows in (train, test))
+                scores = trial_scores(twin, seen, labels[train], unseen)
+            if scores is not None:
                 doubt.fit_scores(scores)
             if self.form != "sketch":
                 return
             doubt.fit_pictures(items[:own])
             if made := decoys(doubt.decoys_for(own), self.encoder.reads_strokes):
-                odd = self.encode(made, "Encoding decoys")
-                doubt.fit_vectors(self.transformed(vectors[sample]), self.transformed(odd))
-
-    def _left_out_scores(
-        self, vectors: Array, labels: Array, sample: Array, own: int
-    ) -> Array | None:
-        """The classifier's own, or else those of one like it that is fitted on the sample."""
-        if hasattr(self.steps["classifier"], "left_out_scores"):
-            return np.asarray(self.steps["classifier"].left_out_scores)
-        rest = np.setdiff1d(sample, spared := _spared(own))
-        if len(set(labels[rest])) < 2:
-            return None
-        twin = self.spec.steps["classifier"].create()
-        try:
-            twin.fit(self.transformed(vectors[rest]), labels[rest])
-            return _scores(twin, self.transformed(vectors[spared]))
-        except ValueError, InputError:  # it needs more examples than that
-            return None
+                odd = self.transformed(self.encode(made, "Encoding decoys"))
+                if isinstance(odd, np.ndarray):  # a foreign transform's may be sparse
+                    doubt.fit_vectors(self.transformed(vectors[sample]), odd)
 
     def fit_encoder(self, data: Labelled) -> None:
         self.form = form_of(data)
@@ -229,13 +221,14 @@ class Recognizer(Model):
             self.steps["transform"].fit(vectors, labels)
 
     def fit_classifier(
-        self, vectors: Array, labels: Array, own: int, with_transform: bool = True
+        self, vectors: Array, labels: Array, with_transform: bool = True, own: int | None = None
     ) -> None:
         """The first ``own`` vectors are of the data itself, and the rest are the augmenter's."""
         classifier = self.steps["classifier"]
         # An example whose copy is trained on would flatter a calibration.
-        is_told = own < len(labels) and has_fit_parameter(classifier, "left_out")
-        told = {"left_out": _spared(own)} if is_told else {}
+        told = {}
+        if own and own < len(labels) and has_fit_parameter(classifier, "left_out"):
+            told["left_out"] = spared(own)
         with progress(f"Fitting {self.spec.name}"):
             if with_transform:
                 self.fit_transform_step(vectors, labels)
@@ -250,7 +243,7 @@ class Recognizer(Model):
 
     def score_vectors(self, vectors: Array) -> Array:
         """``(n, categories)`` scores: probabilities, or else decision values, or else votes."""
-        return _scores(self.steps["classifier"], self.transformed(vectors))
+        return scores_of(self.steps["classifier"], self.transformed(vectors))
 
     def recognize(self, *inputs: SketchLike, top: int = 5) -> list[Recognition]:
         """Name every sketch in the inputs, which are anything that ``read_sketches`` takes.
@@ -290,7 +283,7 @@ class Recognizer(Model):
     def _answers(self, names: Sequence[str], items: Sequence[Any], top: int) -> list[Recognition]:
         try:
             vectors = self.transformed(self.encode(items))
-            scores = _scores(self.steps["classifier"], vectors)
+            scores = scores_of(self.steps["classifier"], vectors)
         except ValueError as error:
             if self.form != "features":
                 raise
@@ -307,26 +300,6 @@ class Recognizer(Model):
         """Encoded items as the classifier gets them."""
         transform = self.steps.get("transform")
         return vectors if transform is None else transform.transform(vectors)
-
-
-def _spared(count: int) -> Array:
-    """The positions of the training items that are left out to calibrate on."""
-    return np.random.default_rng(1).permutation(count)[: min(SAMPLE, count // 8 + 1)]
-
-
-def _scores(classifier: Any, vectors: Array) -> Array:
-    if hasattr(classifier, "predict_proba"):
-        scores = np.asarray(classifier.predict_proba(vectors))
-    elif hasattr(classifier, "decision_function"):
-        scores = np.asarray(classifier.decision_function(vectors))
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-    else:
-        scores = 1.0 * (classifier.predict(vectors)[:, None] == classifier.classes_)
-    if scores.shape != (len(vectors), len(classifier.classes_)) or np.isnan(scores).any():
-        raise PluginError(
-            f"{classifier!r} must give a score, not NaN, for each sketch and category"
-        )
-    return scores
 
 
 def open_recognizer(model: Recognizer | str | os.PathLike[str] | None) -> Recognizer:
