@@ -51,7 +51,8 @@ class OrientationDescriptors(Featurizer):
                 raise InputError(f"orientation descriptors need grey pictures, not {ink.shape}")
             side = np.sqrt(self.patch_area * ink.size)
             knots_y, knots_x = (self._knots(size, side / self.bins) for size in ink.shape)
-            ramps = _vertical_ramps(ink, taps, self.orientations, knots_y.ravel())
+            order = np.argsort(knots_y, axis=None)  # in the kernel it is slow to compile
+            ramps = _vertical_ramps(ink, taps, self.orientations, knots_y.ravel(), order)
             _pool(ramps, knots_x, np.float64((self.bins / side) ** 2), out)
         return descriptors
 
@@ -76,7 +77,9 @@ def gaussian_taps(sigma: float) -> Array:
 
 
 @kernel
-def _vertical_ramps(ink: Array, taps: Array, orientations: int, knots: Array) -> Array:
+def _vertical_ramps(
+    ink: Array, taps: Array, orientations: int, knots: Array, order: Array
+) -> Array:
     """``out[k, o, x] = Σ_y response[o, y, x] · max(knots[k] − y, 0)``, one row at a time."""
     height, width = ink.shape
     radius = taps.shape[1] - 1
@@ -90,7 +93,6 @@ def _vertical_ramps(ink: Array, taps: Array, orientations: int, knots: Array) ->
         for x in range(width):
             count += ink[y, x] != 0
         has_ink[y] = count > 0
-    order = np.argsort(knots)
     done = 0
     for y in range(height):
         if has_ink[max(y - radius, 0) : y + radius + 1].any():

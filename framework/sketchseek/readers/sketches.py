@@ -14,7 +14,7 @@ from sketchseek.errors import InputError, naming
 from sketchseek.readers.images import IMAGE_SUFFIXES, decode_image
 from sketchseek.readers.quickdraw import QUICKDRAW_READERS
 from sketchseek.readers.source import MAX_FILE_BYTES, File, FileLike, Source
-from sketchseek.readers.svg import MAX_SVG_BYTES, SVG_SUFFIXES, render_svg
+from sketchseek.readers.svg import MAX_SVG_BYTES, SVG_SUFFIXES, read_svg
 from sketchseek.runtime.threads import parallel_map
 
 SKETCH_SUFFIXES = IMAGE_SUFFIXES | {*SVG_SUFFIXES, *QUICKDRAW_READERS}
@@ -44,8 +44,10 @@ def read_sketch_file(
     is_svg = file.suffix in SVG_SUFFIXES
     content = file.read_bytes(MAX_SVG_BYTES if is_svg else MAX_FILE_BYTES)
     with naming(file.path):
-        image = render_svg(content) if is_svg else decode_image(content, _PHOTO_SIDE)
-        sketch = Sketch.from_image(image, file.path)
+        if is_svg:
+            sketch = read_svg(content, file.path)
+        else:
+            sketch = Sketch.from_image(decode_image(content, _PHOTO_SIDE), file.path)
     yield sketch, None
 
 
