@@ -15,6 +15,7 @@ import numpy as np
 
 from sketchseek.codes.collection import joined
 from sketchseek.errors import InputError, PhotoIndexError
+from sketchseek.photo_index.building import forget_progress, publishing
 from sketchseek.photo_index.changes import Changes, find_changes
 from sketchseek.photo_index.compaction import compact_if_wasteful, made_writable
 from sketchseek.photo_index.database import Photo, PhotoFile
@@ -103,6 +104,7 @@ def update_index(
                     "cannot be compared. Leave out --model to go on with the index's own, or index "
                     "into a new folder."
                 )
+            forget_progress(path)  # that of a run which was killed
             folder = made_writable(folder)
             with closing(Ledger(folder.data)) as ledger:
                 scan = Scan(source, _remember(ledger, excludes, reset_excludes), path)
@@ -152,7 +154,10 @@ class _Update:
         if not untried:
             return
         known: list[tuple[PhotoFile, int]] = []
-        with progress("Indexing photos", len(untried)) as advance:
+        with (
+            progress("Indexing photos", len(untried)) as bar,
+            publishing(self.folder.path, len(untried), bar) as advance,
+        ):
             for batch in batched(untried, _PHOTOS_A_THREAD * self.encoder.width, strict=False):
                 fresh: dict[bytes, list[PhotoFile]] = {}
                 digests = parallel_map(_digest, batch)
