@@ -21,9 +21,13 @@ _RECORD = struct.Struct("<Q2s?IH")
 _BITMAP_SIDE = 28
 # A browser puts the folders of the address in front of the name.
 _FOLDERS = re.compile(r"^full[_/-](raw|simplified|binary|numpy_bitmap)[_/-]")
+#: The name, less its suffix, of a drawing that the web app collected.
+COLLECTED = re.compile(r"\d{8}T\d{12}-[0-9a-f]{8}")
 
 
 def _read_ndjson(file: File) -> Drawings:
+    # People rename the folders of collected drawings, and move drawings between them.
+    folder = file.name.parent.name if COLLECTED.fullmatch(file.name.stem) else ""
     for name, record in file.read_json_lines():
         with naming(name):
             try:
@@ -36,7 +40,7 @@ def _read_ndjson(file: File) -> Drawings:
                     'needs "drawing": a list of strokes, each [[x, ...], [y, ...]] of equal length'
                 ) from error
             sketch = Sketch.from_strokes(strokes, name)
-        word = record.get("word")
+        word = folder or record.get("word")
         yield sketch, _category(file) if word is None else str(word).strip()
 
 
