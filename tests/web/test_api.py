@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,12 +16,14 @@ from PIL import Image
 
 import sketchseek
 from sketchseek import ConfigError, Layout, Vocabulary
-from sketchseek.web import limits
+from sketchseek.photo_index.building import building
+from sketchseek.web import examples, limits, uploads
 from sketchseek.web.access import required_token
 from sketchseek.web.server import Server
 from sketchseek_plugins.layouts.outlines import outlined
 from tests.drawings import HOUSE, bitmap, ndjson, svg, write_photos
-from tests.web.support import TEXT, client, furnished_site, running  # noqa: F401
+from tests.readers.test_photo_kinds import write_dng
+from tests.web.support import TEXT, client, encoded, running
 
 HOUSE_REGION = {"object": "house", "attributes": ["blue"], "box": [0.7, 0.3, 0.95, 0.6]}
 
@@ -34,12 +37,6 @@ def api(site):
 @pytest.fixture(scope="module")
 def index(site):
     return site.index
-
-
-def encoded(image, format="png"):
-    buffer = io.BytesIO()
-    image.save(buffer, format)
-    return buffer.getvalue()
 
 
 def paths(reply):
@@ -182,6 +179,15 @@ def test_many_clients_get_their_own_answers(api, index):
         assert paths(reply) == [hit.path for hit in index.search(text, top=24).results]
 
 
+def test_a_drawing_that_is_sent_again_with_changes_replaces_the_first(api, site):
+    for category, strokes in (("tent", HOUSE), ("tent", HOUSE), ("kite", HOUSE[:2])):
+        drawing = {"category": category, "strokes": strokes, "key": "0123abcd"}
+        api.post("collection/drawings", json=drawing).raise_for_status()
+    files = site.drawings.rglob("*-0123abcd.ndjson")
+    folders = sorted(file.parent.relative_to(site.drawings).as_posix() for file in files)
+    assert folders == [".set-aside/tent", "kite"]
+
+
 def test_collected_drawings_train_and_those_set_aside_do_not(recognizer, doodles, tmp_path):
     with running(recognizer=recognizer, collect=tmp_path / "new") as url, client(url) as api:
         for sketch, label in zip(doodles.sketches[:36:4], doodles.labels[:36:4], strict=True):
@@ -209,7 +215,7 @@ def test_collected_drawings_train_and_those_set_aside_do_not(recognizer, doodles
         assert missing.status_code == 404
 
 
-@pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", ".hidden", "", "nul", "x" * 61, "a "])
+@pytest.mark.parametrize("name", ["../up", "a/b", "a\\b", ".hidden", "", "nul", "x" * 61, " "])
 def test_a_category_is_only_ever_a_plain_folder_name(api, site, name):
     before = sorted(site.drawings.parent.rglob("*"))
     reply = api.post("collection/drawings", json={"category": name, "strokes": HOUSE})
@@ -219,7 +225,9 @@ def test_a_category_is_only_ever_a_plain_folder_name(api, site, name):
 
 BAD_REQUESTS = {
     "must be a JSON object": ("recognize", []),
-    "there is no POST /api/search;": ("search", {}),
+    "there is no POST /api/find;": ("find", {}),
+    "give a text, one of": ("search", {"strokes": HOUSE, "photo": "0"}),
+    "no longer has the uploaded photo": ("search", {"upload": "0"}),
     "at least 1 item": ("recognize", {"strokes": []}),
     "at most 1000 items": ("recognize", {"strokes": [[[0, 0]]] * (limits.MAX_STROKES + 1)}),
     "the limit is 50,000": ("recognize", {"strokes": [[[0, 0]] * (limits.MAX_POINTS + 1)]}),
@@ -257,6 +265,72 @@ def test_a_bad_upload_is_refused_with_its_cause(api, path, name, content, cause)
     assert (reply.status_code, cause in reply.json()["detail"]) == (400, True), reply.text
 
 
+def test_a_raw_upload_has_the_same_limit_as_any_other(api, tmp_path, monkeypatch):
+    def upload(preview=None):
+        content = write_dng(tmp_path / "a.dng", preview).read_bytes()
+        return api.post("uploads/file", params={"name": "a.dng"}, content=content)
+
+    assert upload().is_success
+    monkeypatch.setattr(uploads, "MAX_UPLOAD_PIXELS", 20_000)
+    assert "has 24,576 pixels; the limit is 20,000" in upload().json()["detail"]
+
+
+def test_later_uploads_push_out_the_oldest(api, monkeypatch):
+    monkeypatch.setattr(examples, "MAX_EXAMPLE_BYTES", 2 * 3 * 50**2)
+    contents = [encoded(Image.new("RGB", (50, 50), colour)) for colour in ("red", "blue", "tan")]
+    ids = [api.post("uploads/file", content=content).json()["id"] for content in contents]
+    assert [api.get(f"uploads/{name}").status_code for name in ids] == [404, 200, 200]
+
+
+def test_nothing_served_holds_a_photos_metadata(scene_model, recognizer, tmp_path):
+    exif, photo = Image.Exif(), tmp_path / "photos" / "é.jpg"
+    exif.update({0x010F: "Secret", 0x0112: 6})
+    photo.parent.mkdir()
+    Image.new("RGB", (2400, 1200), "skyblue").save(
+        photo, exif=exif, comment="Secret", xmp=b"Secret"
+    )
+    sketchseek.index(photo.parent, index=tmp_path / "index", model=scene_model)
+    with running(index=tmp_path / "index", recognizer=recognizer) as url, client(url) as api:
+        [found] = api.post("search", json={"text": "sky"}).json()["results"]
+        upload = api.post("uploads/file", content=photo.read_bytes()).json()["id"]
+        kinds = [f"photos/{found['id']}{kind}" for kind in ("/full", "", "/thumbnail")]
+        full, *_ = replies = [api.get(path) for path in (*kinds, f"uploads/{upload}")]
+    for reply in replies:
+        assert not Image.open(io.BytesIO(reply.content)).getexif()
+        assert b"Secret" not in reply.content
+    assert Image.open(io.BytesIO(full.content)).size == (1200, 2400)
+    assert full.headers["content-disposition"].endswith("%C3%A9.jpg")
+
+
+def test_a_run_of_index_tells_its_progress(scenes, scene_model, tmp_path, monkeypatch):
+    seen, index = [], tmp_path / "index"
+
+    @contextmanager
+    def watching(*_):
+        yield lambda _=1: seen.append(building(index))
+
+    monkeypatch.setattr("sketchseek.photo_index.updating.progress", watching)
+    photos = write_photos(tmp_path / "photos", scenes.database[:3])
+    sketchseek.index(photos, index=index, model=scene_model, jobs=1)
+    assert {(one.done, one.total) for one in seen if one} == {(0, 3), (1, 3), (2, 3)}
+    assert building(index) is None
+
+
+def test_a_writer_that_was_killed_is_not_shown_as_building(tmp_path):
+    code = (
+        "import os, pathlib, sys; from sketchseek.photo_index.building import publishing\n"
+        "with publishing(pathlib.Path(sys.argv[1]), 9, id): os._exit(0)"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+    assert (len(list(tmp_path.iterdir())), building(tmp_path)) == (1, None)
+
+
+def test_folders_are_offered_by_any_part_of_their_path(api, library):
+    folders = [str(library / "photos"), str(library / "photos" / "trip")]
+    assert api.get("folders").json()["folders"] == folders
+    assert api.get("folders", params={"like": "TRI"}).json()["folders"] == folders[1:]
+
+
 def test_a_large_upload_is_refused_before_it_is_sent(api):
     with socket.create_connection((api.base_url.host, api.base_url.port), timeout=10) as link:
         link.sendall(
@@ -285,6 +359,15 @@ def test_foreign_hosts_and_origins_are_refused(api, headers, status):
     assert "default-src 'self'" in reply.headers["content-security-policy"]
 
 
+@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root, on Linux")
+@pytest.mark.parametrize(("user", "status"), [(0, b"200"), (65534, b"403")])
+def test_other_users_of_the_machine_are_refused(api, user, status):
+    with socket.create_connection((api.base_url.host, api.base_url.port), timeout=30) as link:
+        os.fchown(link.fileno(), user, -1)
+        link.sendall(b"GET /api/about HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert link.recv(12).endswith(status)
+
+
 def test_only_loopback_goes_without_a_token():
     assert required_token("127.0.0.1", None) is required_token("::1", None) is None
     made = {required_token(address, None) for address in ("0.0.0.0", "::", "192.0.2.1")}
@@ -308,7 +391,7 @@ def test_the_command_serves_behind_its_token(model_path):
                 about = api.get("about", headers={"authorization": f"Bearer {token}"}).json()
                 assert (about["index"], about["collects"]) == (None, False)
                 page = api.get(url, follow_redirects=True)
-                assert (page.url.query, "<nav" in page.text) == (b"", True)
+                assert (page.url.query, "main.js" in page.text) == (b"", True)
                 assert api.post("recognize", json={"strokes": HOUSE}).is_success
         finally:
             process.terminate()

@@ -1,335 +1,182 @@
-"""The page in Chromium. Every test also fails on any error in the browser's console."""
+"""The page's views, its address and its results."""
 
-import base64
 import json
+import random
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
-from sketchseek import read_sketches
-from tests.drawings import HOUSE, ndjson, svg
-from tests.web.support import (
-    TEXT,
-    chromium,
+import sketchseek
+from sketchseek.components.discovery import catalog
+from sketchseek.photo_index.building import publishing
+from tests.drawings import HOUSE, bitmap, ndjson, svg, write_photos
+from tests.plugins.representations import toy_networks as toy
+from tests.web.browsing import (
+    button,
     drag,
+    dragging,
     draw,
+    drop,
+    expect_photos,
     fitted,
-    furnished_site,  # noqa: F401
+    guess,
+    guesses,
+    heading,
+    ink,
+    needs,
     on_screen,
-    running,
+    photos,
+    pick,
+    regions,
+    settled,
+    stage,
+    start,
+    tab,
+    touch,
+    visit,
 )
+from tests.web.support import TEXT, encoded, running
 
-expect.set_options(timeout=20_000)
+AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+VIEWS = ("Draw", "Compose", "Type", "Example", "Collect")
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
+def zoo(recognizer, tmp_path_factory):
+    """The address and the index of a server whose model takes any words."""
+    folder = tmp_path_factory.mktemp("zoo")
+    (folder / "photos").mkdir()
+    animals = [[(kind, kind % 4, 1), (toy.CAT, 3, 3)][:n] for kind in range(7) for n in (1, 2)]
+    for number, things in enumerate(animals):
+        Image.fromarray(toy.picture(*things)).save(folder / "photos" / f"{number}.png")
+    sketchseek.register("encoder", "toy", toy.ToyEncoder)
+    sketchseek.register("detector", "toy", toy.ToyDetector)
+    sketchseek.train("scene-open", toy.training(), settings=toy.SETTINGS, out=folder / "model")
+    sketchseek.index(folder / "photos", index=folder / "index", model=folder / "model")
+    with running(index=folder / "index", recognizer=recognizer) as url:
+        yield url, sketchseek.PhotoIndex(folder / "index", recognizer)
+    catalog.cache_clear()
 
 
-@pytest.fixture
-def page(browser, site):
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        page = context.new_page()
-        page.errors = []
-        page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.on("console", lambda line: line.type == "error" and page.errors.append(line.text))
-        page.goto(site.url)
-        yield page
-        assert page.errors == []
+def search_for(page, text):
+    field = page.get_by_role("search").locator("input")
+    field.fill(text)
+    field.press("Enter")
+    settled(page)
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
+def labels(recognizer, strokes):
+    [answer] = recognizer.recognize(list(strokes), top=8)
+    return [prediction.label for prediction in answer.predictions]
 
 
-def visit(page, view):
-    page.get_by_role("link", name=view, exact=True).click()
-    expect(page).to_have_title(f"{view} · sketchseek")
+def as_layout(page):
+    named = [(name.split(), np.divide(box, 100).tolist()) for name, box in regions(page)]
+    return {"regions": [{"object": w[-1], "attributes": w[:-1], "box": box} for w, box in named]}
 
 
-def pick(page, *names):
-    for name in names:
-        page.get_by_role("radio", name=name, exact=True).check()
+# The main flows
 
 
-def drop(page, name, content):
-    transfer = page.evaluate_handle(
-        """([name, text]) => {
-            const transfer = new DataTransfer();
-            const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-            const type = name.endsWith(".svg") ? "image/svg+xml" : "";
-            transfer.items.add(new File([bytes], name, { type }));
-            return transfer;
-        }""",
-        [name, base64.b64encode(content).decode()],
-    )
-    page.dispatch_event("main", "drop", {"dataTransfer": transfer})
+def test_guesses_and_photos_follow_a_drawing_through_undo_and_a_reload(page, site, recognizer):
+    def expect_strokes(count):
+        settled(page)
+        assert len(ink(page)) == count
+        assert guesses(page) == labels(recognizer, ink(page))
 
-
-def expect_photos(page, hits):
-    """The grid shows these hits in order, with their outlines and marks."""
-    tiles = page.locator(".tile:visible")
-    expect(tiles).to_have_count(len(hits))
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    shown = tiles.evaluate_all(
-        """(tiles) => tiles.map((tile) => [
-            tile.querySelector("img").alt,
-            tile.querySelectorAll(".match").length,
-            tile.querySelector(".badge") !== null,
-        ])"""
-    )
-    assert shown == [[Path(hit.path).name, len(hit.matches), hit.partial] for hit in hits]
-
-
-def expect_guesses(page, recognition):
-    names = [prediction.label for prediction in recognition.predictions]
-    expect(page.locator(".guesses .name")).to_have_text(names)
-
-
-def expect_region(page, name, box):
-    left, top, right, bottom = (round(100 * value) for value in box)
-    label = f"{name}, {left} to {right}% across, {top} to {bottom}% down"
-    expect(button(page, label)).to_be_visible()
-
-
-def test_guesses_follow_each_stroke_and_edit_and_lead_to_photos(page, site, recognizer):
-    def guesses(*strokes):
-        expect(page.locator(".ink:visible")).to_have_count(len(strokes))
-        expect_guesses(page, *recognizer.recognize(list(strokes), top=20))
-
-    walls, roof, door = strokes = fitted(HOUSE)
-    for count, stroke in enumerate(strokes, 1):
-        drag(page, *stroke)
-        guesses(*strokes[:count])
-    button(page, "Undo").click()
-    guesses(walls, roof)
-    page.keyboard.press("Control+Shift+Z")
-    guesses(walls, roof, door)
-    button(page, "Erase").click()
-    drag(page, (0.5, 0.05), (0.5, 0.25))
-    guesses(walls, door)
-    button(page, "Clear").click()
-    expect(page.locator(".guesses li")).to_have_count(0)
-    page.keyboard.press("Control+Z")
-    page.keyboard.press("Control+Z")
-    guesses(walls, roof, door)
-
-    page.locator(".guesses button").first.click()
-    expect_photos(page, site.index.search(sketch=HOUSE, top=24).results)
-    with page.expect_request("**/search/category") as asked:
-        page.get_by_label("Shaped like mine").check()
-    drawn = [np.array(stroke)[:, :2] for stroke in asked.value.post_data_json["strokes"]]
-    expect_photos(page, site.index.search(sketch=drawn, top=24, by_shape=True).results)
-    page.get_by_title("fish").click()
-    expect(page.get_by_text("The photo model does not know “fish”")).to_be_visible()
-
-
-def test_a_finger_a_pen_and_the_keyboard_all_draw(page):
-    send = page.context.new_cdp_session(page).send
-    send("Emulation.setTouchEmulationEnabled", {"enabled": True})
-    walls, roof, _ = (on_screen(page, stroke) for stroke in fitted(HOUSE))
-    for number, (x, y) in enumerate(walls):
-        kind = "touchMove" if number else "touchStart"
-        send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    kinds = ["mousePressed", "mouseMoved", "mouseMoved", "mouseReleased"]
-    for kind, (x, y) in zip(kinds, [*roof, roof[-1]], strict=True):
-        pen = {"pointerType": "pen", "button": "left", "clickCount": 1}
-        send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, **pen})
-    expect(page.locator(".ink:visible")).to_have_count(2)
-    expect(page.get_by_role("heading", name="Looks like house")).to_be_visible()
-
-    page.get_by_role("application").focus()
-    for key in ("Space", "ArrowRight", "ArrowDown"):
-        page.keyboard.press(key)
-    with page.expect_request("**/recognize") as asked:
-        page.keyboard.press("Space")
-    last = asked.value.post_data_json["strokes"][2]
-    assert [point[:2] for point in last] == [[0.5, 0.5], [0.525, 0.5], [0.525, 0.525]]
-
-
-def test_drawings_are_saved_and_files_are_dropped_in(page, recognizer, tmp_path):
-    verdict = page.get_by_role("heading", name="Looks like house")
+    start(page, site.url, "Draw")
     draw(page, HOUSE)
-    expect(verdict).to_be_visible()
-    for kind in ("SVG", "PNG"):
-        with page.expect_download() as saving:
-            button(page, f"Save {kind}").click()
-        saving.value.save_as(tmp_path / saving.value.suggested_filename)
-    assert [answer.label for answer in recognizer.recognize(tmp_path)] == ["house", "house"]
-    assert (tmp_path / "house.svg").read_text().count("<path") == len(HOUSE)
+    expect_strokes(3)
+    assert np.concatenate(ink(page)) == pytest.approx(np.concatenate(fitted(HOUSE)), abs=0.004)
+    button(page, "Undo").click()
+    expect_strokes(2)
+    page.keyboard.press("Control+Shift+Z")
+    expect_strokes(3)
+    expect_photos(page, site.index.search(sketch=HOUSE, top=24).results)
 
-    files = {"a.png": (tmp_path / "house.png").read_bytes(), "a.svg": svg().encode()}
-    for name, content in (files | {"a.ndjson": ndjson().encode()}).items():
-        button(page, "Clear").click()
-        expect(verdict).to_be_hidden()
-        drop(page, name, content)
-        expect(verdict).to_be_visible()
-    expect(page.locator(".ink:visible")).to_have_count(3)
-
-    drop(page, "<b>notes.txt", b"words")
-    expect(page.get_by_role("alert")).to_contain_text("<b>notes.txt: is damaged")
-    expect(page.locator(".ink:visible")).to_have_count(3)
-    assert "400" in page.errors.pop()
+    page.get_by_label("Shaped like mine").check()
+    visit(page, "Type")
+    page.reload()
+    visit(page, "Draw")
+    expect_strokes(3)
+    expect_photos(page, site.index.search(sketch=ink(page), top=24, by_shape=True).results)
 
 
-def test_regions_are_dragged_moved_resized_and_painted(page, site):
-    asked = []
-    page.on("request", lambda one: "layout" in one.url and asked.append(one.post_data_json))
-
-    def expect_results():
-        expect(page.locator("[aria-busy=true]")).to_have_count(0)
-        layout = {"regions": asked[-1]["regions"]}
-        expect_photos(page, site.index.search(layout=layout, top=24).results)
-
-    visit(page, "Compose")
+def test_regions_are_dragged_moved_and_resized(page, site):
+    start(page, site.url, "Compose")
     pick(page, "house", "blue")
     drag(page, (0.1, 0.3), (0.3, 0.5))
-    expect_region(page, "blue house", (0.1, 0.3, 0.3, 0.5))
-    expect_results()
+    assert regions(page) == [("blue house", (10, 30, 30, 50))]
+    settled(page)
+    before = photos(page)
 
     button(page, "Move").click()
-    start, end = on_screen(page, [(0.2, 0.4), (0.8, 0.4)])
-    page.mouse.move(*start)
-    page.mouse.down()
-    with page.expect_response("**/search/layout"):  # before the button is released
-        page.mouse.move(*end)
-    page.mouse.up()
+    with dragging(page, (0.2, 0.4), (0.8, 0.4)):
+        expect(stage(page).get_by_role("button", name="70 to 90% across")).to_be_visible()
+        settled(page)
+        assert photos(page) != before
     drag(page, (0.9, 0.5), (0.95, 0.6))
-    expect_region(page, "blue house", (0.7, 0.3, 0.95, 0.6))
-    expect_results()
-    assert asked[-1]["regions"][0]["box"] == pytest.approx([0.7, 0.3, 0.95, 0.6], abs=0.005)
-
-    button(page, "Paint").click()
-    pick(page, "tree", "any colour")
-    drag(page, (0.2, 0.2), (0.5, 0.2), (0.5, 0.6), (0.2, 0.6), (0.2, 0.2))
-    expect_region(page, "tree", (0.14, 0.14, 0.56, 0.66))
-    expect_results()
-    x, y = np.transpose(asked[-1]["regions"][1]["polygon"])
-    assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(0.42 * 0.52, rel=0.03)
-
-    page.get_by_label("Selected object").select_option("car")
-    button(page, "Send backward").click()
-    expect_results()
-    assert [region["object"] for region in asked[-1]["regions"]] == ["car", "house"]
+    assert regions(page) == [("blue house", (70, 30, 95, 60))]
+    page.get_by_label("Object of region 1").select_option("car")
+    assert regions(page) == [("blue car", (70, 30, 95, 60))]
+    expect(page.get_by_text("Understood as blue car")).to_be_visible()
 
 
-def test_a_layout_is_made_with_the_keyboard(page):
-    visit(page, "Compose")
-    pick(page, "car")
-    button(page, "Add a region").press("Enter")
-    for key in ("ArrowRight", "ArrowRight", "Shift+ArrowUp"):
-        page.keyboard.press(key)
-    expect_region(page, "car", (0.34, 0.3, 0.74, 0.68))
-    expect(page.locator(".tile:visible")).to_have_count(24)
-    page.keyboard.press("Delete")
-    expect(page.locator(".region:visible, .tile:visible")).to_have_count(0)
-
-
-def test_freehand_objects_become_regions_where_they_were_drawn(page, doodles):
-    visit(page, "Compose")
-    button(page, "Sketch").click()
-    draw(page, HOUSE, (0.7, 0.3, 0.95, 0.6))
-    expect_region(page, "house", (0.7, 0.3, 0.95, 0.6))
-    car = doodles.sketches[list(doodles.labels).index("car")]
-    draw(page, [stroke[::4] for stroke in car.strokes], (0.05, 0.7, 0.4, 0.9))
-    expect_region(page, "car", (0.05, 0.7, 0.4, 0.9))
-    expect(page.locator(".region:visible")).to_have_count(2)
-    expect(page.locator("[aria-busy=true]")).to_have_count(0)
-    expect(page.locator(".open:visible").first).to_have_accessible_name(
-        re.compile("Found: .*house")
-    )
-
-
-def test_text_is_completed_understood_and_edited_as_a_layout(page, site):
-    visit(page, "Type")
+def test_text_is_completed_and_its_results_are_paged_and_viewed(page, site):
+    start(page, site.url, "Type")
     field = page.get_by_role("combobox", name="Describe a photo")
-    field.press_sequentially("r")
-    expect(page.get_by_role("option")).to_have_text(
-        [re.compile(w) for w in ("red", "road", "right")]
-    )
-    field.press("Enter")
-    field.press_sequentially("car le")
+    field.press_sequentially("a ho")
     field.press("Tab")
-    field.press_sequentially("ye")
-    page.get_by_role("option", name="yellow").click()
-    field.press_sequentially("car")
-    expect(field).to_have_value("red car left of yellow car")
-    expect(
-        page.get_by_role("heading", name="Photos of “red car left of yellow car”")
-    ).to_be_visible()
-    expect_photos(page, site.index.search(TEXT, top=24).results)
-
-    expect(page.locator(".layouts button")).to_have_count(8)
-    page.locator(".layouts button").first.click()
-    expect(page).to_have_title("Compose · sketchseek")
-    red, yellow = (page.get_by_role("button", name=f"{c} car,") for c in ("red", "yellow"))
-    assert page.locator(".region:visible").count() == 2
-    assert red.first.bounding_box()["x"] < yellow.first.bounding_box()["x"]
-
-    visit(page, "Type")
-    field.fill("a <img> car")
-    field.press("Enter")
-    expect(page.locator(".problem:visible")).to_contain_text("unknown word 'img'")
-    expect(page.locator(".tile:visible")).to_have_count(0)
-
-
-def test_results_are_paged_and_viewed(page, site):
+    expect(field).to_have_value("a house ")
     hits = site.index.search("a house", top=48).results
-    visit(page, "Type")
-    page.get_by_role("combobox").fill("a house")
     expect_photos(page, hits[:24])
-    page.locator(".open:visible").last.click()
+
+    page.locator(".open").nth(22).click()
     viewer = page.get_by_role("dialog")
-    expect(viewer.get_by_role("heading")).to_have_text(Path(hits[23].path).name)
     expect(viewer.get_by_role("img")).to_have_js_property("naturalWidth", 128)
     expect(viewer.locator(".match")).to_be_visible()
     photo, match = (viewer.locator(part).bounding_box() for part in ("img", ".match"))
     corner = [(match[a] - photo[a]) / photo["width"] for a in "xy"]
-    assert corner == pytest.approx(hits[23].matches[0].box[:2], abs=0.005)
-
-    page.keyboard.press("ArrowRight")
-    expect(viewer.get_by_role("heading")).to_have_text(Path(hits[24].path).name)
+    assert corner == pytest.approx(hits[22].matches[0].box[:2], abs=0.005)
+    for hit in hits[23:25]:
+        page.keyboard.press("ArrowRight")
+        expect(viewer.get_by_role("heading")).to_have_text(Path(hit.path).name)
+        settled(page)
     page.keyboard.press("Escape")
-    expect_photos(page, hits[24:])
-    button(page, "Previous page").click()
-    expect(page.get_by_text("1\N{EN DASH}24 of 80")).to_be_visible()
+    expect(viewer).to_be_hidden()
+    expect_photos(page, hits)
 
 
 def test_an_example_is_searched_and_its_layout_edited(page, site):
     photo = Path(site.index.search(TEXT).results[0].path)
     hits = site.index.search(image=photo, top=24).results
-    visit(page, "Example")
+    start(page, site.url, "Example")
     drop(page, "<i>mine.png", photo.read_bytes())
-    expect(page.get_by_role("heading", name="Photos like <i>mine.png")).to_be_visible()
+    expect_photos(page, hits)
+    page.reload()
+    expect(page.get_by_alt_text("<i>mine.png")).to_have_js_property("naturalWidth", 128)
     expect_photos(page, hits)
 
     other = Path(hits[5].path)
-    page.locator(".tile:visible").nth(5).hover()
     button(page, f"More like this: {other.name}").click()
-    expect(page.get_by_role("heading", name=f"Photos like {other.name}")).to_be_visible()
     expect_photos(page, site.index.search(image=other, top=24).results)
-    expect(page.locator(".overlay text")).to_contain_text(["sky"])
-
+    expect(page.get_by_text(re.compile("The model sees.* sky"))).to_be_visible()
     button(page, "Edit layout").click()
-    expect(
-        page.get_by_role("button", name=re.compile("^sky, 0 to 100% across, 0 to"))
-    ).to_be_visible()
-    expect(page.locator(".tile:visible").get_by_alt_text(other.name)).to_be_visible()
+    expect(page.get_by_role("button", name="sky, 0 to 100% across, 0 to")).to_be_visible()
+    expect(page.get_by_alt_text(other.name)).to_be_visible()
 
 
 def test_drawings_are_collected_in_order_and_reviewed(page, site, recognizer):
-    visit(page, "Collect")
+    start(page, site.url, "Collect")
     prompt = page.get_by_label("Category to draw")
-    expect(prompt).not_to_have_value("")
     asked = prompt.input_value()
     assert asked in recognizer.categories
     draw(page, HOUSE)
+    page.reload()
     button(page, "Save drawing").click()
     expect(prompt).not_to_have_value(asked)
     [file] = (site.drawings / asked).iterdir()
@@ -340,79 +187,295 @@ def test_drawings_are_collected_in_order_and_reviewed(page, site, recognizer):
     assert times[0] == 0 < times[-1]
     assert np.all(np.diff(times) >= 0)
 
-    prompt.fill("tent (small)")
-    for count in (1, 2):
-        draw(page, HOUSE[1:2])
-        button(page, "Save drawing").click()
-        expect(button(page, f"tent (small) {count}")).to_be_visible()
-    button(page, "Set aside tent (small) 1").click()
-    expect(button(page, "tent (small) 1")).to_be_visible()
-    assert len(read_sketches(site.drawings)) == 2
-    button(page, "Set aside tent (small) 1").click()
-    expect(button(page, "tent (small) 2")).to_be_visible()
+    for count in (0, 1):
+        button(page, f"Set aside {asked} 1").click()
+        expect(button(page, f"{asked} {count}")).to_be_visible()
+        assert file.exists() == bool(count)
+        settled(page)
 
     prompt.fill("a/b")
     draw(page, HOUSE[1:2])
     button(page, "Save drawing").click()
-    expect(page.get_by_role("alert").first).to_contain_text("cannot name a category")
-    expect(page.locator(".stage:visible .ink")).to_have_count(1)
-    assert "400" in page.errors.pop()
+    expect(page.get_by_text("cannot name a category")).to_be_visible()
+    assert len(ink(page)) == 1
 
 
-def test_a_late_reply_never_overwrites_a_newer_one(page, recognizer):
-    # The first reply has already arrived, so aborting its request cannot be what stops it.
-    page.evaluate(
-        """() => {
-            const { fetch } = window;
-            window.fetch = async (address, options) => {
-                if (!address.endsWith("recognize")) return fetch(address, options);
-                window.fetch = fetch;
-                const body = await (await fetch(address, { ...options, signal: null })).json();
-                await new Promise((resolve) => (window.release = resolve));
-                return { ok: true, json: async () => body };
-            };
-        }"""
-    )
+# Drawing and composing
+
+
+def test_a_finger_a_pen_and_the_keyboard_all_draw(page, site):
+    start(page, site.url, "Draw")
     walls, roof, _ = fitted(HOUSE)
-    drag(page, *roof)
-    page.wait_for_function("() => 'release' in window")
-    expect(page.locator(".guesses")).to_have_attribute("aria-busy", "true")
-    drag(page, *walls)
-    late, newest = recognizer.recognize([roof], [roof, walls], top=20)
-    assert late.label != newest.label
-    expect_guesses(page, newest)
-    page.evaluate("async () => { release(); await new Promise(requestAnimationFrame); }")
-    expect_guesses(page, newest)
+    touch(page, *walls)
+    send, roof = page.context.new_cdp_session(page).send, on_screen(page, roof)
+    kinds = ["mousePressed", "mouseMoved", "mouseMoved", "mouseReleased"]
+    for kind, (x, y) in zip(kinds, [*roof, roof[-1]], strict=True):
+        pen = {"pointerType": "pen", "button": "left", "clickCount": 1}
+        send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": y, **pen})
+    expect(heading(page, "Looks like house")).to_be_visible()
+    stage(page).focus()
+    for key in ("Space", "ArrowRight", "ArrowDown", "Space"):
+        page.keyboard.press(key)
+    assert ink(page)[2].tolist() == [[0.5, 0.5], [0.525, 0.5], [0.525, 0.525]]
 
 
-def test_a_bare_server_explains_what_is_missing_and_says_when_it_is_gone(page, recognizer):
-    with running(recognizer=recognizer) as url:
-        page.goto(url)
-        for view in ("Draw", "Compose", "Type", "Example"):
+def test_drawings_are_saved_and_a_bad_file_changes_nothing(page, site, recognizer, tmp_path):
+    start(page, site.url, "Draw")
+    drop(page, "a.ndjson", ndjson().encode())
+    expect(heading(page, "Looks like house")).to_be_visible()
+    for kind in ("SVG", "PNG"):
+        with page.expect_download() as saving:
+            button(page, f"Save {kind}").click()
+        saving.value.save_as(tmp_path / saving.value.suggested_filename)
+    assert [answer.label for answer in recognizer.recognize(tmp_path)] == ["house", "house"]
+    assert (tmp_path / "house.svg").read_text().count("<path") == len(HOUSE)
+
+    drop(page, "<b>notes.txt", b"words")
+    expect(page.get_by_role("alert").get_by_text("<b>notes.txt: is damaged")).to_be_visible()
+    assert len(ink(page)) == 3
+
+
+def test_a_layout_is_made_with_the_keyboard_and_a_loop_is_filled_in(page, site):
+    start(page, site.url, "Compose")
+    pick(page, "car")
+    button(page, "Add a region").press("Enter")
+    for key in ("ArrowRight", "ArrowRight", "Shift+ArrowUp"):
+        page.keyboard.press(key)
+    assert regions(page) == [("car", (34, 30, 74, 68))]
+    expect_photos(page, site.index.search(layout=as_layout(page), top=24).results)
+    page.keyboard.press("Delete")
+    assert (regions(page), photos(page)) == ([], [])
+
+    button(page, "Paint").click()
+    with page.expect_request("**/api/search") as asked:
+        drag(page, (0.2, 0.2), (0.5, 0.2), (0.5, 0.6), (0.2, 0.6), (0.2, 0.2))
+    x, y = np.transpose(asked.value.post_data_json["regions"][0]["polygon"])
+    assert abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2 == pytest.approx(0.42 * 0.52, rel=0.03)
+
+
+def test_words_join_any_other_query_and_a_region_takes_any_phrase(page, zoo):
+    url, index = zoo
+    start(page, url, "Compose")
+    page.get_by_label("Name any object").fill("fox")
+    page.keyboard.press("Enter")
+    drag(page, (0.5, 0.25), (0.75, 0.5))
+    search_for(page, "without a cat")
+    hits = index.search("without a cat", layout=as_layout(page), top=24).results
+    assert [Path(hit.path).stem for hit in hits if not hit.partial] == ["12"]
+    expect_photos(page, hits)
+    expect(heading(page, "1 photo matches")).to_be_visible()
+
+    visit(page, "Example")
+    drop(page, "cat.png", Path(hits[0].path).read_bytes())
+    search_for(page, "a cat")
+    expect_photos(page, index.search("a cat", image=hits[0].path, top=24).results)
+
+    visit(page, "Draw")
+    draw(page, HOUSE)
+    expect_photos(page, index.search("a cat", sketch=ink(page), top=24).results)
+    settled(page)
+    guess(page, second := guesses(page)[1]).click()
+    expect_photos(page, index.search("a cat", sketch=ink(page), category=second, top=24).results)
+
+
+# Results
+
+
+def test_no_match_is_said_plainly_and_a_verdict_names_all_that_was_asked(page, zoo):
+    start(page, zoo[0], "Type")
+    search_for(page, "three cats")
+    expect(heading(page, "No photo matches")).to_be_visible()
+    expect(page.get_by_role("list", name="Matches")).to_have_count(0)
+    closest = page.get_by_role("list", name="The closest").get_by_role("button").first
+    expect(closest).to_have_accessible_name(
+        "5.png. Asked for: 3 × cat. Found: 2 × cat. Seems to lack: 3 × cat."
+    )
+
+
+def test_the_full_view_gives_the_date_the_folder_the_path_and_the_photo(page, site, tmp_path):
+    start(page, site.url, "Type")
+    search_for(page, "a house")
+    button(page, "Filters").click()
+    page.get_by_label("Folder").fill("trip")
+    page.keyboard.press("Enter")
+    [best, *_] = hits = site.index.search("a house", within="trip", top=24).results
+    expect_photos(page, hits)
+
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.locator(".open").first.click()
+    viewer = page.get_by_role("dialog")
+    for fact in (f"{round(100 * best.score)}%", f"{best.date:%B} {best.date.day},", "trip"):
+        expect(viewer).to_contain_text(fact)
+    button(page, "Copy path").click()
+    expect(viewer).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == best.path
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save full size").click()
+    assert Image.open(saving.value.path()).size == Image.open(best.path).size
+
+    page.keyboard.press("Escape")
+    page.get_by_label("Before").fill("2001")
+    page.keyboard.press("Enter")
+    expect(heading(page, "No photo passes the filters")).to_be_visible()
+
+
+def test_back_a_reload_and_a_copied_link_give_the_same_results(page, site):
+    def shown():
+        settled(page)
+        return page.url, photos(page)
+
+    start(page, site.url, "Type")
+    search_for(page, "a tree")
+    tree = shown()
+    search_for(page, TEXT)
+    cars = shown()
+    visit(page, "Compose")
+    pick(page, "car", "red")
+    drag(page, (0.1, 0.7), (0.4, 0.9))
+    button(page, "Sketch").click()
+    draw(page, HOUSE, (0.7, 0.1, 0.95, 0.4))
+    layout, drawn = shown(), regions(page)
+    assert tree[1] != cars[1] != layout[1]
+
+    copied = tab(page.context)
+    copied.goto(layout[0])
+    page.reload()
+    for other in (copied, page):
+        expect(other.locator(".tile").first).to_be_visible()
+        settled(other)
+        assert (regions(other), photos(other)) == (drawn, layout[1])
+    page.go_back()
+    for earlier in (cars, tree):
+        page.go_back()
+        assert shown() == earlier
+    expect(page.get_by_role("combobox")).to_have_value("a tree")
+
+    copied.goto(f"{site.url}#draw?ink=!")
+    expect(copied.get_by_text("This link is damaged")).to_be_visible()
+    assert copied.errors == []
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_any_order_of_edits_and_late_replies_leaves_the_answer_to_what_is_drawn(
+    page, site, recognizer, doodles, seed
+):
+    rng, compared = random.Random(seed), []
+    files = [("a.svg", svg().encode()), ("a.png", encoded(bitmap(HOUSE[:2]))), ("a.txt", b"no")]
+    files += [("a.ndjson", ndjson(one.strokes).encode()) for one in doodles.sketches[::40]]
+
+    def stroke(tool):
+        button(page, tool).click()
+        drag(page, *np.reshape([rng.random() for _ in range(6)], (3, 2)))
+
+    def release():
+        let_go = "(n) => network.held.splice(n % (network.held.length || 1), 1)[0]?.()"
+        page.evaluate(let_go, rng.randrange(99))
+
+    def compare():
+        """A part that does not say that it is waiting holds the answer, at any moment."""
+        page.wait_for_function("() => !network.pending")
+        is_busy = page.locator("[aria-busy]").evaluate_all("(all) => all.map((e) => e.ariaBusy)")
+        strokes = ink(page)
+        if is_busy[0] == "false":
+            assert guesses(page) == (labels(recognizer, strokes) if strokes else [])
+            compared.append(len(strokes))
+        if is_busy[1] == "false" and strokes and guesses(page)[0] in ("car", "house", "tree"):
+            hits = site.index.search(sketch=strokes, top=24).results
+            assert photos(page)[0][0] == Path(hits[0].path).name
+        elif is_busy == ["false", "false"] and not strokes:
+            assert photos(page) == []
+
+    steps = [
+        lambda: stroke("Pen"),
+        lambda: stroke(rng.choice(["Pen", "Erase"])),
+        lambda: drop(page, *rng.choice(files)),
+        lambda: page.keyboard.press("Control+Z"),
+        lambda: page.keyboard.press(rng.choice(["Control+Z", "Control+Y"])),
+        release,
+        release,
+    ]
+    start(page, site.url, "Draw")
+    for _ in range(4):
+        page.evaluate("() => { network.holding = 'recognize|search'; }")
+        for _ in range(8):
+            rng.choice(steps)()
+            compare()
+        page.evaluate("() => { network.holding = null; }")
+        while page.evaluate("network.held.length"):
+            release()
+        settled(page)
+        compare()
+    assert len(set(compared)) > 2
+
+
+# The server's state
+
+
+def test_the_page_follows_an_index_as_it_is_built(page, scenes, scene_model, recognizer, tmp_path):
+    folder, path = write_photos(tmp_path / "photos", scenes.database[:30]), tmp_path / "index"
+    sketchseek.index(folder, index=path, model=scene_model)
+    with running(index=path, recognizer=recognizer) as url:
+        start(page, url, "Type")
+        search_for(page, "sky")
+        with publishing(path, 60, lambda _: None) as advance:
+            advance(30)
+            expect(page.get_by_role("banner")).to_contain_text("Indexing 30 of 60")
+            expect(heading(page, "so far")).to_be_visible()
+        sketchseek.index(write_photos(folder, scenes.database[30:60]), index=path)
+        button(page, "Show more").click()
+        expect(page.get_by_role("banner")).to_contain_text("60 photos")
+        expect(page.get_by_role("progressbar")).to_have_count(0)
+        expect_photos(page, sketchseek.PhotoIndex(path).search("sky", top=48).results)
+        page.goto("about:blank")
+
+
+def test_a_first_run_asks_for_its_token_says_what_it_lacks_and_when_it_is_gone(page, recognizer):
+    with running(recognizer=recognizer, token="a-long+enough&token") as url:
+        page.goto(f"{url}-wrong")
+        expect(heading(page, "That token is not this server’s")).to_be_visible()
+        page.get_by_label("Token").fill("a-long+enough&token")
+        page.keyboard.press("Enter")
+        for view in VIEWS:
             visit(page, view)
-            expect(page.locator("pre:visible")).to_contain_text("sketchseek index")
-        visit(page, "Collect")
-        expect(page.locator("pre:visible")).to_contain_text("serve --collect")
+            command = "serve --collect" if view == "Collect" else "sketchseek index"
+            expect(page.get_by_text(command)).to_be_visible()
         visit(page, "Draw")
         draw(page, HOUSE)
-        expect(page.get_by_role("heading", name="Looks like house")).to_be_visible()
-    drag(page, (0.1, 0.1), (0.2, 0.2))
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
-    assert "ERR_CONNECTION" in page.errors.pop()
+        expect(heading(page, "Looks like house")).to_be_visible()
+    expect(page.get_by_role("alert").first).to_contain_text("The server does not answer")
+    page.goto("about:blank")
+    page.errors[:] = [error for error in page.errors if "ERR_CONNECTION" not in error]
 
 
-def test_every_view_fits_a_dark_phone_and_names_its_controls(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    page.emulate_media(color_scheme="dark")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 27)")
-    for view in ("Draw", "Compose", "Type", "Example", "Collect"):
-        visit(page, view)
-        if view == "Compose":
-            button(page, "Add a region").click()
-            expect(page.locator(".tile:visible")).to_have_count(24)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
-        controls = "button|checkbox|combobox|link|radio|searchbox|textbox|application"
-        tree = page.locator("body").aria_snapshot()
-        assert not re.findall(rf'- (?:{controls})\b(?! ").*', tree), view
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_every_view_fits_the_screen_and_passes_axe(page, site, scheme, width):
+    def check():
+        settled(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        found = page.evaluate("axe.run({ resultTypes: ['violations'] }).then((r) => r.violations)")
+        assert [(one["id"], one["nodes"][0]["html"]) for one in found] == [], page.url
+
+    page.add_init_script(path=needs(AXE.exists() and AXE, "axe-core: run `npm ci`"))
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(color_scheme=scheme)
+    start(page, site.url, "Draw")
+    drop(page, "a.svg", svg().encode())
+    button(page, "Filters").click()
+    check()
+    visit(page, "Compose")
+    button(page, "Add a region").click()
+    check()
+    visit(page, "Type")
+    search_for(page, TEXT)
+    check()
+    page.locator(".open").first.click()
+    check()
+    page.get_by_role("dialog").get_by_role("button", name="More like this").click()
+    check()
+    visit(page, "Collect")
+    drag(page, (0.2, 0.2), (0.8, 0.8))
+    button(page, "Save drawing").click()
+    check()
     page.get_by_role("link", name="API").click()
-    expect(page.get_by_role("heading", name="POST /api/search/layout")).to_be_visible()
+    expect(heading(page, "POST /api/search/layout")).to_be_visible()
+    check()

@@ -35,6 +35,7 @@ _PATH = click.Path(path_type=Path)
     help="0 takes any free one.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
+@shared.plugin_option
 def serve(no_browser: bool, **options: Any) -> None:
     """Open the web app: draw, paint or type, and see the answer as you go."""
     with ExitStack() as starting:

@@ -3,27 +3,35 @@
 import ipaddress
 import re
 import secrets
+from pathlib import Path
 
 import attrs
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sketchseek.errors import ConfigError
+from sketchseek.runtime.pages import render_page
 from sketchseek.web.limits import MAX_JSON_BYTES, MAX_UPLOAD_BYTES
+from sketchseek.web.peers import is_other_user
 from sketchseek.web.replies import problem
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
-_HEADERS = [
-    (
-        b"content-security-policy",
-        b"default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action 'none'; "
-        b"frame-ancestors 'none'",
+_HEADERS = {
+    b"content-security-policy": (
+        b"default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
     ),
-    (b"cross-origin-resource-policy", b"same-origin"),
-    (b"referrer-policy", b"same-origin"),
-    (b"x-content-type-options", b"nosniff"),
-]
+    b"cross-origin-resource-policy": b"same-origin",
+    b"referrer-policy": b"same-origin",
+    b"x-content-type-options": b"nosniff",
+}
+_NOT_SHARED = "this server is another user's, who can share it by setting SKETCHSEEK_TOKEN"
+# A stranger can load no other file, so this page holds its own style.
+_LOCKED = Path(__file__).with_name("locked.html")
+_LOCKED_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def required_token(address: str, token: str | None) -> str | None:
@@ -50,7 +58,7 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_HEADERS]
+                message["headers"] = [*(_HEADERS | dict(message["headers"])).items()]
             await send(message)
 
         request = Request(scope)
@@ -69,7 +77,8 @@ class Guard:
 
     def _if_stranger(self, request: Request) -> Response | None:
         if self.token is None:
-            return None
+            is_other = is_other_user(request.scope["client"], request.scope["server"])
+            return problem(403, _NOT_SHARED) if is_other else None
         # Browsers share cookies between the ports of a host.
         cookie = f"sketchseek-{request.scope['server'][1]}"
         if request.scope["path"] == "/" and self._is_token(request.query_params.get("token", "")):
@@ -79,7 +88,7 @@ class Guard:
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if self._is_token(bearer) or self._is_token(request.cookies.get(cookie, "")):
             return None
-        refusal = problem(401, "a token is needed: open the address printed by `sketchseek serve`")
+        refusal = _refusal(request)
         refusal.headers["www-authenticate"] = "Bearer"
         return refusal
 
@@ -87,6 +96,14 @@ class Guard:
         return (
             self.token is not None and given.isascii() and secrets.compare_digest(given, self.token)
         )
+
+
+def _refusal(request: Request) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return problem(401, "a token is needed: open the address printed by `sketchseek serve`")
+    is_home, is_wrong = request.scope["path"] == "/", "token" in request.query_params
+    page = render_page(_LOCKED, is_home=is_home, is_wrong=is_wrong)
+    return HTMLResponse(page, 401, {"content-security-policy": _LOCKED_POLICY})
 
 
 def _if_too_large(request: Request) -> Response | None:

@@ -8,44 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel, Field
 
 from sketchseek.errors import ConfigError, InputError, SketchseekError
-from sketchseek.readers.layouts import MAX_REGIONS
 from sketchseek.web.collect_routes import collect_routes
 from sketchseek.web.drawings import DrawingFolder
 from sketchseek.web.engine import Engine
-from sketchseek.web.limits import MAX_POINTS, MAX_STROKES, MAX_UPLOAD_BYTES, MAX_UPLOAD_PIXELS
+from sketchseek.web.examples import Examples
 from sketchseek.web.photo_routes import photo_routes
 from sketchseek.web.replies import Problem, problem
 from sketchseek.web.search_routes import search_routes
 from sketchseek.web.sketch_routes import sketch_routes
+from sketchseek.web.status_routes import status_routes
 
 # More than a browser's six connections, and few enough to bound the memory of decoding.
 _WORKERS = 8
-
-
-class IndexFacts(BaseModel):
-    photos: int
-    forms: list[str] = Field(
-        description="Those of image, layout, text and sketch that it can search by."
-    )
-    any_words: bool = Field(description="If so, its objects and attributes are only suggestions.")
-    objects: list[str]
-    attributes: list[str]
-    relations: list[str]
-    examples: list[str]
-
-
-class About(BaseModel):
-    categories: list[str]
-    probabilities: bool = Field(description="Whether the scores of categories sum to 1.")
-    index: IndexFacts | None
-    collects: bool
-    limits: dict[str, int]
 
 
 def create_app(engine: Engine, drawings: DrawingFolder | None) -> FastAPI:
@@ -60,9 +39,10 @@ def create_app(engine: Engine, drawings: DrawingFolder | None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         lifespan=_lifespan,
     )
-    routers = [_about_routes(engine, drawings is not None), sketch_routes(engine)]
+    routers = [status_routes(engine, drawings is not None), sketch_routes(engine)]
     if engine.index is not None:
-        routers += [search_routes(engine.index), photo_routes(engine.index)]
+        examples = Examples()
+        routers += [search_routes(engine.index, examples), photo_routes(engine.index, examples)]
     if drawings is not None:
         routers.append(collect_routes(drawings, engine.recognizer.categories))
     for router in routers:
@@ -73,42 +53,6 @@ def create_app(engine: Engine, drawings: DrawingFolder | None) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which is not run
     app.mount("/", _Page(directory=Path(__file__).with_name("static"), html=True))
     return app
-
-
-def _about_routes(engine: Engine, collects: bool) -> APIRouter:
-    routes, relations, examples = APIRouter(tags=["about"]), engine.relations(), engine.examples()
-
-    def index_facts() -> IndexFacts | None:
-        if engine.index is None:
-            return None
-        return IndexFacts(
-            photos=len(engine.index),
-            forms=engine.forms,
-            any_words=engine.index.model.vocabulary is None,
-            objects=list(engine.vocabulary.objects),
-            attributes=list(engine.vocabulary.attributes),
-            relations=relations,
-            examples=examples,
-        )
-
-    @routes.get("/about")
-    def about() -> About:
-        """What the models know, and what this server was started with."""
-        return About(
-            categories=engine.recognizer.categories,
-            probabilities=engine.probabilities,
-            index=index_facts(),
-            collects=collects,
-            limits={
-                "upload_bytes": MAX_UPLOAD_BYTES,
-                "upload_pixels": MAX_UPLOAD_PIXELS,
-                "strokes": MAX_STROKES,
-                "points": MAX_POINTS,
-                "regions": MAX_REGIONS,
-            },
-        )
-
-    return routes
 
 
 @asynccontextmanager
@@ -133,6 +77,8 @@ async def _explain(_: Request, error: Exception) -> Response:
 
 def _cause(error: dict[str, Any]) -> str:
     if tuple(error["loc"]) == ("body",):
+        if error["type"] == "value_error":
+            return str(error["ctx"]["error"])
         return "the body must be a JSON object, sent as application/json"
     return f"{'.'.join(map(str, error['loc']))}: {error['msg']}"
 

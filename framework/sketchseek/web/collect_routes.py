@@ -1,5 +1,8 @@
 """The API for collecting and reviewing drawings."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
 from typing import Annotated
 
@@ -9,10 +12,11 @@ from pydantic import BaseModel, Field
 from sketchseek.errors import InputError
 from sketchseek.readers.sketches import read_sketch_file
 from sketchseek.readers.source import File
-from sketchseek.web.drawings import DrawingFolder, is_category
+from sketchseek.web.drawings import DrawingFolder, folded, is_category
+from sketchseek.web.lines import lines_of
 from sketchseek.web.replies import as_text
 from sketchseek.web.schemas import Paging, Strict
-from sketchseek.web.sketch_routes import Drawing, as_sketch, plain_strokes
+from sketchseek.web.sketch_routes import Drawing, as_sketch
 
 
 class Collection(BaseModel):
@@ -21,10 +25,16 @@ class Collection(BaseModel):
         description="The drawings kept for each category of the folder and of the recogniser."
     )
     started: list[str] = Field(description="The categories that have a folder.")
+    command: str = Field(description="The one that trains on them.")
 
 
 class NewDrawing(Drawing):
     category: str
+    key: str | None = Field(
+        None,
+        pattern="^[0-9a-f]{8}$",
+        description="Makes a retry safe: of the drawings sent with one key, the last is kept.",
+    )
 
 
 class Category(Paging):
@@ -44,6 +54,10 @@ class SavedDrawing(BaseModel):
     )
 
 
+class Saved(SavedDrawing):
+    category: str = Field(description="As its folder spells it.")
+
+
 class Drawings(BaseModel):
     drawings: list[SavedDrawing]
     total: int
@@ -51,20 +65,30 @@ class Drawings(BaseModel):
 
 def collect_routes(folder: DrawingFolder, prompts: list[str]) -> APIRouter:
     routes = APIRouter(prefix="/collection", tags=["collect"])
+    path = as_text(str(folder.path))
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
 
     @routes.get("")
     def collection() -> Collection:
         """What has been collected so far."""
         kept = {name: len(folder.files(name)) for name in folder.categories()}
-        counts = dict.fromkeys(filter(is_category, prompts), 0) | kept
-        return Collection(folder=as_text(str(folder.path)), counts=counts, started=list(kept))
+        started = set(map(folded, kept))
+        unstarted = [name for name in prompts if is_category(name) and folded(name) not in started]
+        return Collection(
+            folder=path,
+            counts=dict.fromkeys(unstarted, 0) | kept,
+            started=list(kept),
+            command=join(
+                ["sketchseek", "train", "sketch-paper", "--dataset", path, "--out", "mine.model"]
+            ),
+        )
 
     @routes.post("/drawings", status_code=201)
-    def save_drawing(drawing: NewDrawing) -> SavedDrawing:
+    def save_drawing(drawing: NewDrawing) -> Saved:
         """Save a drawing with the order and times of its strokes."""
-        sketch = as_sketch(drawing.strokes)
-        name = folder.add(drawing.category, drawing.strokes)
-        return SavedDrawing(id=name, strokes=plain_strokes(sketch))
+        lines = lines_of(as_sketch(drawing.strokes))
+        file = folder.add(drawing.category, drawing.strokes, drawing.key, prompts)
+        return Saved(id=file.stem, category=file.parent.name, strokes=lines)
 
     @routes.get("/drawings")
     def drawings(query: Annotated[Category, Query()]) -> Drawings:
@@ -89,6 +113,6 @@ def collect_routes(folder: DrawingFolder, prompts: list[str]) -> APIRouter:
 
 def _strokes(path: Path) -> list[list[list[float]]] | None:
     try:
-        return plain_strokes(next(read_sketch_file(File.at(path)))[0])
+        return lines_of(next(read_sketch_file(File.at(path)))[0])
     except InputError:
         return None

@@ -12,7 +12,7 @@ from sketchseek.errors import InputError
 from sketchseek.photo_index.queries import prepare
 from sketchseek.photo_index.searching import PhotoIndex, SearchOptions
 from sketchseek.readers.photos import decode_photo
-from sketchseek.recognition.recognizer import Prediction, Recognizer
+from sketchseek.recognition.recognizer import Recognition, Recognizer
 
 _RELATIONS = ("left of", "right of", "above", "below", "on", "under", "next to")
 _EXAMPLES = (
@@ -21,6 +21,9 @@ _EXAMPLES = (
     "a tree left of a building",
     "a dog next to a person",
     "sky, a tree and grass",
+    "two dogs on a beach, without people",
+    "a child on the left, holding an umbrella",
+    "breakfast on a wooden table",
 )
 # What the page offers where a model takes any words.
 _SUGGESTIONS = Vocabulary(
@@ -50,18 +53,18 @@ class Engine:
         self.vocabulary = (index is not None and index.model.vocabulary) or offered
         self.objects = self._objects()
         drawn = Sketch.from_strokes([[(0, 0), (9, 9), (0, 9)]])
-        scores = np.array([guess.score for guess in self.ranked(drawn)])
+        scores = np.array([guess.score for guess in self.recognize(drawn).predictions])
         self.probabilities = bool(scores.min() >= 0 and abs(scores.sum() - 1) < 1e-3)
         # Grain makes it pass for a photo of paper, which takes the most kernels to trace.
         grain = np.random.default_rng(0).uniform(0, 0.05, (256, 256))
-        self.ranked(Sketch.from_image(1 - drawn.render(256, 0.8, 3) - grain))
+        self.recognize(Sketch.from_image(1 - drawn.render(256, 0.8, 3) - grain))
         if index is not None:
-            self._warm_up(index)
+            self._warm_up(index, drawn)
 
-    def ranked(self, sketch: Sketch) -> list[Prediction]:
-        """Every category, the likeliest first."""
+    def recognize(self, sketch: Sketch) -> Recognition:
+        """With every category, the likeliest first."""
         [answer] = self.recognizer.recognize(sketch, top=len(self.recognizer.categories))
-        return answer.predictions
+        return answer
 
     def relations(self) -> list[str]:
         """The usual relations that the model takes."""
@@ -84,18 +87,19 @@ class Engine:
         object_for = self.index.model.representation.object_for
         return {name: found for name in self.recognizer.categories if (found := object_for(name))}
 
-    def _warm_up(self, index: PhotoIndex) -> None:
+    def _warm_up(self, index: PhotoIndex, drawn: Sketch) -> None:
         names, jpeg = self.vocabulary, io.BytesIO()
-        Image.radial_gradient("L").save(jpeg, "jpeg")
+        Image.linear_gradient("L").save(jpeg, "jpeg")
         first = names.objects[0] if names.objects else "a dog"
         region = {"object": first, "attributes": list(names.attributes[-1:]), "box": [0, 0, 1, 1]}
         samples = {
             "image": decode_photo(jpeg.getvalue()),
             "layout": {"regions": [region]},
+            "sketch": drawn,
             "text": f"{first} left of {first}",
         }
         for form in samples.keys() & self.forms:
             with suppress(InputError):  # a plugin's grammar may not take the sample
-                prepared = prepare(index.model, form, samples[form])
+                prepared = prepare(index.model, form, samples[form], index.recognizer)
                 index.answer(prepared, SearchOptions(top=24))
                 index.model.representation.regions(prepared.query, 1)

@@ -56,3 +56,8 @@ class Region(Strict):
     attributes: list[str] = []
     box: Annotated[list[float], Field(description="[x0, y0, x1, y1]")] | None = None
     polygon: list[list[float]] | None = None
+
+
+class AskedRegion(Region):
+    object: str = Field("", description="With a sketch, it can be left out.")
+    sketch: Strokes | None = Field(None, description="For a model that takes `sketch_regions`.")

@@ -1,14 +1,15 @@
 """The API for searching photos."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
-from typing import Annotated, Any
+from functools import lru_cache, partial
+from typing import Annotated, Any, Self
 
 import attrs
 from fastapi import APIRouter, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sketchseek.data.queries import Hit, Request
 from sketchseek.data.queries import Query as Encoded
@@ -17,16 +18,18 @@ from sketchseek.photo_index.queries import Prepared, prepare
 from sketchseek.photo_index.searching import SHAPE_CANDIDATES, Answer, PhotoIndex, SearchOptions
 from sketchseek.readers.layouts import MAX_REGIONS
 from sketchseek.readers.photos import read_photo
+from sketchseek.web.examples import Examples
 from sketchseek.web.limits import MAX_OFFSET
 from sketchseek.web.photo_routes import photo_file
 from sketchseek.web.replies import as_text
-from sketchseek.web.schemas import Page, Region, Strict, Strokes
+from sketchseek.web.schemas import AskedRegion, Page, Region, Strict, Strokes
 from sketchseek.web.sketch_routes import as_sketch
 from sketchseek.web.uploads import FILE_BODY, Upload
 
 _LAYOUTS = 8
 # How many results can be paged through by date.
 _BY_DATE = 240
+_KEPT_QUERIES = 16
 
 
 class Text(Strict):
@@ -38,7 +41,7 @@ class ByText(Text, Page):
 
 
 class ByLayout(Page):
-    regions: list[Region] = Field(
+    regions: list[AskedRegion] = Field(
         min_length=1, max_length=MAX_REGIONS, description="Later ones cover earlier ones."
     )
 
@@ -56,6 +59,29 @@ class ByPhoto(Page):
 
 class ByFile(Page):
     model_config = ConfigDict(extra="ignore")  # the file's name is in the address too
+
+
+class Search(Page):
+    """A text, one of the other forms of query, or both where the model combines them."""
+
+    text: str | None = None
+    names: bool = Field(True, description="Whether folder names, file names and keywords count.")
+    strokes: Strokes | None = None
+    category: str | None = Field(None, description="What the drawing is. It can come alone.")
+    by_shape: bool = Field(
+        False, description=f"Orders the best {SHAPE_CANDIDATES} photos by likeness to the drawing."
+    )
+    regions: Annotated[list[AskedRegion], Field(min_length=1, max_length=MAX_REGIONS)] | None = None
+    photo: str | None = Field(None, description="The id of a photo in earlier results.")
+    upload: str | None = Field(None, description="The id of an uploaded photo.")
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        forms = [self.strokes or self.category, self.regions, self.photo, self.upload]
+        given = sum(form is not None for form in forms)
+        if given > 1 or not (given or self.text is not None):
+            raise ValueError("give a text, one of strokes, regions, photo and upload, or both")
+        return self
 
 
 class Match(BaseModel):
@@ -91,7 +117,11 @@ class Understanding(BaseModel):
     problem: str | None = None
 
 
-def search_routes(index: PhotoIndex) -> APIRouter:
+class Named(BaseModel):
+    object: str | None
+
+
+def search_routes(index: PhotoIndex, examples: Examples) -> APIRouter:
     routes, model = APIRouter(tags=["search"]), index.model
 
     def layouts(query: Encoded, count: int) -> list[list[Region]]:
@@ -115,12 +145,51 @@ def search_routes(index: PhotoIndex) -> APIRouter:
             regions=None,
         )
 
-    def results(prepared: Prepared, page: Page) -> Results:
-        by_shape = prepared.request.sketch is not None
-        answer = page_of(partial(index.answer, prepared), page, by_shape=by_shape)
-        if prepared.request.form == "image":
+    def results(prepared: Prepared, page: Page, by_shape: bool = False) -> Results:
+        request = prepared.request
+        is_reordered = by_shape and request.sketch is not None
+        answer = page_of(partial(index.answer, prepared), page, by_shape=is_reordered)
+        if request.form == "image":
             answer.regions = next(iter(layouts(prepared.query, 1)), None)
         return answer
+
+    @lru_cache(_KEPT_QUERIES)
+    def prepared_from(asked: str) -> Prepared:
+        """Kept, so that another page or filter does not run a network again."""
+        query = Search.model_validate_json(asked)
+        text = query.text if query.text and query.text.strip() else None
+        if query.regions is not None:
+            regions = [one.model_dump(exclude_none=True) | _sketch_of(one) for one in query.regions]
+            return prepare(model, "layout", {"regions": regions}, index.recognizer, text)
+        if query.photo is not None:
+            return prepare(model, "image", read_photo(photo_file(index, query.photo)), text=text)
+        if query.upload is not None:
+            return prepare(model, "image", examples.pixels(query.upload), text=text)
+        request = Request(
+            form="sketch",
+            sketch=as_sketch(query.strokes) if query.strokes else None,
+            category=query.category,
+            text=text,
+            recognizer=index.recognizer,
+        )
+        return Prepared(request, model.query(request))
+
+    @routes.post("/search")
+    def search(query: Search) -> Results:
+        """Search by words, a drawing, a layout or a photo, or by words with one of the others."""
+        forms = (query.strokes, query.category, query.regions, query.photo, query.upload)
+        if all(form is None for form in forms):
+            by_text = partial(index.answer_request, {"text": query.text})
+            return page_of(by_text, query, names=query.names)
+        asked = query.model_dump_json(exclude={*Page.model_fields, "names", "by_shape"})
+        answer = results(prepared_from(asked), query, query.by_shape)
+        answer.understood = answer.understood or _listed(query.regions or [])
+        return answer
+
+    @routes.get("/object")
+    def object_called(words: Annotated[str, Query(max_length=200)]) -> Named:
+        """The model's own name for an object, such as "sea" for "ocean"."""
+        return Named(object=model.representation.object_for(words))
 
     @routes.post("/understand")
     def understand(query: Text) -> Understanding:
@@ -140,30 +209,22 @@ def search_routes(index: PhotoIndex) -> APIRouter:
     @routes.post("/search/text")
     def search_by_text(query: ByText) -> Results:
         """Search by what photos show, and by their names and keywords."""
-        return page_of(
-            partial(index.answer_request, {"text": query.text}), query, names=query.names
-        )
+        return search(Search.model_construct(**dict(query)))
 
     @routes.post("/search/layout")
     def search_by_layout(query: ByLayout) -> Results:
         """Search by labelled regions."""
-        layout = query.model_dump(include={"regions"}, exclude_none=True)
-        return results(prepare(model, "layout", layout), query)
+        return search(Search.model_construct(**dict(query)))
 
     @routes.post("/search/category")
     def search_by_category(query: ByCategory) -> Results:
         """Search for what a sketch was recognised as."""
-        sketch = None if query.strokes is None else as_sketch(query.strokes)
-        request = Request(
-            form="sketch", sketch=sketch, category=query.category, recognizer=index.recognizer
-        )
-        return results(Prepared(request, model.query(request)), query)
+        return search(Search.model_construct(**dict(query), by_shape=True))
 
     @routes.post("/search/similar")
     def search_by_indexed_photo(query: ByPhoto) -> Results:
         """Search for more like a photo of the index."""
-        pixels = read_photo(photo_file(index, query.id))
-        return results(prepare(model, "image", pixels), query)
+        return search(Search.model_construct(**dict(query), photo=query.id))
 
     @routes.post("/search/file", openapi_extra=FILE_BODY)
     def search_by_uploaded_photo(file: Upload, page: Annotated[ByFile, Query()]) -> Results:
@@ -171,6 +232,16 @@ def search_routes(index: PhotoIndex) -> APIRouter:
         return results(prepare(model, "image", read_photo(file)), page)
 
     return routes
+
+
+def _sketch_of(region: AskedRegion) -> dict[str, Any]:
+    return {"sketch": as_sketch(region.sketch)} if region.sketch else {}
+
+
+def _listed(regions: list[AskedRegion]) -> str:
+    """What a layout asks for, where the model does not say."""
+    counts = Counter(" ".join([*region.attributes, region.object]) for region in regions)
+    return ", ".join(f"{n} × {name}" if n > 1 else name for name, n in counts.items())
 
 
 def _photo(hit: Hit) -> Photo:

@@ -9,9 +9,11 @@ from typing import IO, Annotated, Any
 import attrs
 from fastapi import Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
+lazy import rawpy
 
 from sketchseek.errors import InputError
 from sketchseek.readers.images import opened_image
+from sketchseek.readers.raw import RAW_SUFFIXES, opened_raw
 from sketchseek.readers.source import MAX_FILE_BYTES, File
 from sketchseek.web.limits import MAX_UPLOAD_PIXELS
 
@@ -51,8 +53,26 @@ async def _uploaded(
 
 
 def _pixels(file: File) -> int:
-    """From a bitmap's header. Anything else has none, and is left to its reader to judge."""
-    with suppress(InputError), file.open() as stream, opened_image(stream) as image:
+    """The most that decoding may give. A RAW file has its sensor's, and those of a preview."""
+    with file.open() as stream:
+        if file.suffix not in RAW_SUFFIXES:
+            return _bitmap_pixels(stream)
+        with suppress(InputError), opened_raw(stream) as raw:
+            sensor: int = raw.sizes.raw_width * raw.sizes.raw_height
+            return sensor if sensor > MAX_UPLOAD_PIXELS else max(sensor, _preview_pixels(raw))
+    return 0
+
+
+def _preview_pixels(raw: Any) -> int:
+    with suppress(rawpy.LibRawNonFatalError):
+        if isinstance(jpeg := raw.extract_thumb().data, bytes):
+            return _bitmap_pixels(io.BytesIO(jpeg))
+    return 0
+
+
+def _bitmap_pixels(stream: IO[bytes]) -> int:
+    """From its header. Anything else has none, and is left to its reader to judge."""
+    with suppress(InputError), opened_image(stream) as image:
         return image.width * image.height
     return 0
 

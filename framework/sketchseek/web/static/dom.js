@@ -1,71 +1,119 @@
-// Building elements. Strings only ever become text nodes, so a user's text stays text.
+// Views describe elements, and `render` changes the document to match. Strings only ever become
+// text nodes and attribute values, so a user's text stays text.
 
-const ICONS = {
-  pen: "M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4",
-  erase: "M9 20l-5-5L14 5l6 6-9 9zM9 10l6 6M9 20h11",
-  undo: "M9 5l-5 5 5 5M4 10h11a4.5 4.5 0 010 9h-3",
-  redo: "M15 5l5 5-5 5M20 10H9a4.5 4.5 0 000 9h3",
-  bin: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
-  move: "M6 4l13 8-6 2-3 6z",
-  box: "M4 6h16v12H4z",
-  paint: "M20 4l-9 8 2 2 7-10M10 14c-4-1-3 5-6 5 4 2 8 0 8-3",
-  search: "M16 10.5a5.5 5.5 0 11-11 0 5.5 5.5 0 0111 0M14.5 14.5L20 20",
-  previous: "M14 6l-6 6 6 6",
-  next: "M10 6l6 6-6 6",
-  close: "M6 6l12 12M18 6L6 18",
-  raise: "M12 19V6M6 11l6-6 6 6",
-  lower: "M12 5v13M6 13l6 6 6-6",
-};
+/**
+ * @typedef {object} Special
+ * @property {string | number} [key] Tells an element from its siblings when their order changes.
+ * @property {Record<string, string | number>} [style]
+ * @property {(element: any) => void} [ref] Is called with the element after each render.
+ *
+ * @typedef {Special & Record<string, unknown>} Props Others are attributes, or `on…` listeners.
+ * @typedef {{ tag: string, props: Props, children: Child[] }} Described
+ * @typedef {Described | string | false | null | undefined | Child[]} Child
+ * @typedef {{ node: Element | Text, described: Described | string }} Mounted
+ */
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style")
-      for (const pair of Object.entries(value)) node.style.setProperty(...pair);
-    else if (value != null) node.setAttribute(name, value);
+/** @template E, T @typedef {E & { currentTarget: T }} At */
+/** @typedef {At<Event, HTMLInputElement>} FieldEvent */
+
+const SVG = "http://www.w3.org/2000/svg";
+
+/** @type {WeakMap<Element, Map<string, Mounted>>} */
+const mounted = new WeakMap();
+/** @type {WeakMap<EventTarget, Props>} */
+const current = new WeakMap();
+
+/** @param {string} tag @param {Props} props @param {Child[]} children @returns {Described} */
+export function h(tag, props = {}, ...children) {
+  return { tag, props, children };
+}
+
+/** @param {Element} root @param {Child[]} children */
+export function render(root, ...children) {
+  const focused = /** @type {HTMLElement} */ (document.activeElement);
+  /** @type {(() => void)[]} */
+  const refs = [];
+  patchChildren(root, children, refs);
+  // Moving an element takes its focus away.
+  if (document.activeElement === document.body) focused.focus({ preventScroll: true });
+  for (const ref of refs) ref();
+}
+
+/**
+ * A child is known by its key or else its place, which an absent sibling still takes up.
+ * @param {Child} child @returns {[string, Described | string][]}
+ */
+function keyed(child, place = "") {
+  if (Array.isArray(child)) return child.flatMap((one, n) => keyed(one, `${place}.${n}`));
+  if (!child) return [];
+  if (typeof child === "string") return [[place, child]];
+  return [[`${child.tag} ${child.props.key ?? place}`, child]];
+}
+
+/** @param {Element} parent @param {Child[]} children @param {(() => void)[]} refs */
+function patchChildren(parent, children, refs) {
+  const [before, wanted] = [mounted.get(parent), new Map(keyed(children))];
+  if (!before) parent.replaceChildren();
+  for (const [key, { node }] of before ?? []) if (!wanted.has(key)) node.remove();
+  const after = new Map();
+  let next = parent.firstChild;
+  for (const [key, described] of wanted) {
+    const old = before?.get(key);
+    const node = old?.node ?? create(parent, described);
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+    if (typeof described !== "string") patch(/** @type {HTMLElement} */ (node), described, refs);
+    else if (described !== old?.described) node.nodeValue = described;
+    after.set(key, { node, described });
   }
-  node.append(...children.flat().filter(Boolean));
-  return node;
+  mounted.set(parent, after);
 }
 
-export function el(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+/** @param {Element} parent @param {Described | string} described */
+function create(parent, described) {
+  if (typeof described === "string") return new Text();
+  const isSvg = described.tag === "svg" || parent.namespaceURI === SVG;
+  return document.createElementNS(isSvg ? SVG : parent.namespaceURI, described.tag);
 }
 
-export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** @param {HTMLElement} element @param {Described} described @param {(() => void)[]} refs */
+function patch(element, { props, children }, refs) {
+  const old = current.get(element) ?? {};
+  current.set(element, props);
+  patchChildren(element, children, refs);
+  for (const name of Object.keys({ ...old, ...props })) {
+    const value = props[name];
+    if (name === "key") continue;
+    if (name === "ref") refs.push(() => props.ref?.(element));
+    else if (name.startsWith("on")) element.addEventListener(name.slice(2), dispatch);
+    else if (name === "style") setStyle(element, { ...props.style }, { ...old.style });
+    else if (name === "value" || name === "checked") {
+      const isBeingTyped = value === old[name] && element.matches("[type=text]:focus");
+      if (!isBeingTyped && Reflect.get(element, name) !== value) Reflect.set(element, name, value);
+    } else if (value !== old[name]) setAttribute(element, name, value);
+  }
 }
 
-export function icon(name) {
-  const path = svg("path", { d: ICONS[name] });
-  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": true }, path);
+/** @param {Event} event */
+function dispatch(event) {
+  const listener = event.currentTarget && current.get(event.currentTarget)?.[`on${event.type}`];
+  if (typeof listener === "function") listener(event);
 }
 
-export function iconButton(name, label, onclick) {
-  return el("button", { class: "square", "aria-label": label, title: label, onclick }, icon(name));
+/** @param {HTMLElement} element @param {Record<string, string | number>} style @param {object} old */
+function setStyle(element, style, old) {
+  for (const name of Object.keys({ ...old, ...style }))
+    element.style.setProperty(name, `${style[name] ?? ""}`);
 }
 
-export function swatch(colour) {
-  return el("span", { class: "swatch", style: { "--colour": colour } });
+/** @param {Element} element @param {string} name @param {unknown} value */
+function setAttribute(element, name, value) {
+  const isFlag = typeof value === "boolean" && !name.startsWith("aria-");
+  if (isFlag || value === null || value === undefined) element.toggleAttribute(name, !!value);
+  else element.setAttribute(name, `${value}`);
 }
 
-/** The elements under a root, by their `data-part`. */
-export function parts(root) {
-  const named = [...root.querySelectorAll("[data-part]")];
-  return Object.fromEntries(named.map((node) => [node.dataset.part, node]));
-}
-
-export function template(id) {
-  return document.getElementById(id).content.cloneNode(true);
-}
-
-/** Replace children, and keep the focus on whichever new one has the same `data-key`. */
-export function refill(parent, children) {
-  const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  parent.replaceChildren(...children.filter(Boolean));
-  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
-}
-
-export function counted(count, noun, plural = `${noun}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+/** Focus an element once the changes made so far are on the page. @param {string} id */
+export function focusSoon(id) {
+  queueMicrotask(() => document.getElementById(id)?.focus());
 }

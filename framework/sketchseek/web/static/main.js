@@ -1,89 +1,64 @@
-// Start the views that this server can support, and show the one that the address names.
+// Start the page: one state, which the document, the address and the undo history follow.
 
-import { get } from "./api.js";
-import { collectView } from "./collect.js";
-import { composeView } from "./compose.js";
-import { counted, el, template } from "./dom.js";
-import { drawView } from "./draw.js";
-import { exampleView } from "./example.js";
-import { keepPageOnDrop } from "./file-input.js";
-import { typeView } from "./type.js";
-import { Viewer } from "./viewer.js";
+/** @import { Status } from "./server/replies.js" */
 
-const VIEWS = {
-  draw: { start: drawView },
-  compose: { start: composeView, form: "layout" },
-  type: { start: typeView, form: "text" },
-  example: { start: exampleView, form: "image" },
-  collect: { start: collectView },
-};
+import { render } from "./dom.js";
+import { askFailuresAgain, dropUnasked } from "./server/answers.js";
+import { causeOf, get } from "./server/api.js";
+import { followBrowser, restored, writeAddress } from "./state/session.js";
+import { initial, newKey, WORK_OF } from "./state/state.js";
+import { start, state, update } from "./state/store.js";
+import { alertLine } from "./views/controls.js";
+import { acceptFiles } from "./views/files.js";
+import { wholePage } from "./views/page.js";
+import { travel } from "./views/toolbar.js";
+import { sentence } from "./words.js";
 
-const section = (name) => document.getElementById(`${name}-view`);
+const POLL_MS = 1500;
 
-/** What to show in place of a view that cannot work here. */
-function obstacle(name, { index, collects }) {
-  const { form } = VIEWS[name];
-  if (name === "collect" && !collects) return template("no-folder");
-  if (form && !index) return template("no-index");
-  if (!form || index.forms.includes(form)) return null;
-  return el(
-    "p",
-    { class: "setup" },
-    `This index’s model takes ${index.forms.join(" and ")} queries, and not ${form}.`,
-  );
+function draw() {
+  render(document.body, wholePage(state));
+  dropUnasked();
+  document.title = `${sentence(state.view)} · sketchseek`;
 }
 
-function route() {
-  const wanted = location.hash.slice(1);
-  const current = Object.hasOwn(VIEWS, wanted) ? wanted : "draw";
-  for (const name of Object.keys(VIEWS)) section(name).hidden = name !== current;
-  for (const link of document.querySelectorAll("nav a"))
-    link.ariaCurrent = link.hash === `#${current}` ? "page" : null;
-  document.title = `${section(current).ariaLabel} · sketchseek`;
-}
-
-function go(name) {
-  location.hash = name;
-  route();
-  section(name).tabIndex = -1;
-  section(name).focus({ preventScroll: true });
-  scrollTo(0, 0);
-}
-
-function start(about) {
-  const views = {};
-  const app = {
-    about,
-    viewer: new Viewer((photo) => app.searchLike(photo)),
-    editLayout(regions) {
-      go("compose");
-      views.compose?.edit(regions);
-    },
-    searchLike(photo) {
-      go("example");
-      views.example.searchLike(photo);
-    },
-  };
-  for (const [name, view] of Object.entries(VIEWS)) {
-    const instead = obstacle(name, about);
-    if (instead) section(name).replaceChildren(instead);
-    else views[name] = view.start(section(name), app);
+/** Follow the index as it is written, and the server as it stops and starts. */
+async function poll() {
+  try {
+    // The list stays as it is while it is being stepped through.
+    const isPaused = document.hidden || document.querySelector("dialog[open]");
+    /** @type {Status} */
+    const status = isPaused ? state.status : await get("status");
+    if (status.started !== state.about.started) location.reload();
+    if (state.outage) askFailuresAgain();
+    if (state.outage || JSON.stringify(status) !== JSON.stringify(state.status))
+      update({ status, outage: "" });
+  } catch (error) {
+    update({ outage: causeOf(error) });
   }
-  const facts = [
-    counted(about.categories.length, "category", "categories"),
-    about.index && counted(about.index.photos, "photo"),
-  ];
-  document.getElementById("facts").textContent = facts.filter(Boolean).join(" · ");
-  keepPageOnDrop();
-  addEventListener("hashchange", route);
-  route();
+  setTimeout(poll, POLL_MS);
 }
 
-const starting = document.getElementById("starting");
-get("about").then(
-  (about) => {
-    starting.remove();
-    start(about);
-  },
-  (error) => Object.assign(starting, { textContent: error.message, className: "problem" }),
-);
+/** @param {KeyboardEvent} event */
+function onShortcut(event) {
+  const [work, key] = [WORK_OF[state.view], event.key?.toLowerCase()];
+  const elsewhere = "input:is([type=text], [type=search]), dialog";
+  if (key === "escape") update({ gesture: null });
+  if (!work || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
+  if (event.target instanceof Element && event.target.closest(elsewhere)) return;
+  event.preventDefault();
+  travel(work, key === "z" && !event.shiftKey ? "past" : "future");
+}
+
+try {
+  const [about, status] = await Promise.all([get("about"), get("status")]);
+  start(restored(initial(about, status)), writeAddress, draw);
+  followBrowser();
+  acceptFiles();
+  addEventListener("keydown", onShortcut);
+  // Folders of drawings may have been renamed or sorted meanwhile.
+  addEventListener("focus", () => update({ collected: newKey() }));
+  setTimeout(poll, POLL_MS);
+} catch (error) {
+  render(document.body, alertLine(causeOf(error)));
+}
