@@ -10,7 +10,7 @@ from benchmarks.harness import THREADS, prepared, race
 from sketchseek import Array
 from sketchseek.codes.lookup import LookupDistance
 
-COUNT, BYTES, LENGTH, QUERIES, NEIGHBOURS = 250_000, 32, 128, 25, 10
+COUNT, BYTES, LENGTH, QUERIES, NEIGHBOURS = 1_000_000, 32, 128, 25, 10
 
 
 def prepare(folder: Path) -> None:

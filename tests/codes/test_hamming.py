@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import sketchseek
 from sketchseek import HammingIndex, InputError, threads
 from sketchseek.codes.hamming import HammingDistance
+from sketchseek.codes.lookup import LookupDistance
 from sketchseek.codes.planes import BLOCK
 
 
@@ -73,6 +74,17 @@ def test_distances_match_faiss():
     assert (distances.dtype, ids.dtype) == (np.int32, np.int64)
 
 
+def test_product_codes_give_the_distances_of_plain_sums():
+    rng = np.random.default_rng(0)
+    codes, tables = (
+        rng.integers(256, size=(4 * BLOCK, 30), dtype="u1"),
+        rng.random((2, 30, 256), "f"),
+    )
+    distances, _ = LookupDistance.of(codes).search(tables, 50)
+    plain = np.sort(tables[:, np.arange(30), codes].sum(axis=2))
+    np.testing.assert_allclose(distances, plain[:, :50], rtol=1e-5)
+
+
 def test_codes_that_only_get_nearer_and_strided_arrays():
     codes = np.packbits(np.arange(512) >= np.arange(512).repeat(20)[:, None], axis=1)
     assert_exact(np.asfortranarray(codes), codes[::-999], 30)
@@ -105,6 +117,7 @@ def test_bad_queries_are_refused(queries, k, message):
 
 def test_a_processor_with_no_vector_extensions_gives_the_same_answers():
     code = "from tests.codes.test_hamming import *; test_distances_match_faiss()"
+    code += "; test_product_codes_give_the_distances_of_plain_sums()"
     plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     root = Path(__file__).parents[2]
     subprocess.run([sys.executable, "-c", code], env=os.environ | plain, cwd=root, check=True)

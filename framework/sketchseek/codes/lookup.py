@@ -10,7 +10,8 @@ from sketchseek.data.arrays import Array
 from sketchseek.errors import PluginError
 from sketchseek.runtime.compiled import kernel
 from sketchseek.runtime.threads import batches, parallel_map, thread_count
-lazy from sketchseek.codes.lanes import bit_count, trailing_zeros
+lazy from sketchseek.codes.lanes import bit_count, load, repeat, store, trailing_zeros
+lazy from sketchseek.codes.shuffles import HAS_SHUFFLES, add_entries, under_255
 
 _AT_ONCE = 4
 _NO_KEY = 2**63 - 1
@@ -59,7 +60,8 @@ class LookupDistance(Distance):
         def scan(query: int, span: slice, count: int, limit: np.float32) -> Array:
             table, columns = raised[query, orders[query]], orders[query] % probes.shape[1]
             numbers = np.arange(len(self.stored))[span]
-            keys, room = np.full(count, _NO_KEY), (np.empty(BLOCK, "u2"), np.empty(BLOCK, "f4"))
+            keys, rough = np.full(count, _NO_KEY), np.empty(table.shape, np.uint8)
+            room = rough, np.empty(PLANE_WORDS, "u8"), np.empty(BLOCK, "u2"), np.empty(BLOCK, "f4")
             _scan(self.stored, self.live, numbers, table, columns, limit, keys, *room)
             return keys
 
@@ -91,6 +93,8 @@ def _scan(
     columns: Array,
     limit: np.float32,
     keys: Array,
+    rough: Array,
+    flags: Array,
     slots: Array,
     totals: Array,
 ) -> None:
@@ -98,14 +102,23 @@ def _scan(
 
     A key is a distance's bits, which order as it does, and then an id.
     """
+    rounded_for = 2 * np.float64(_NO_LIMIT)
     for block in numbers:
-        # Where a filter has left few codes, only those are summed.
         left = 0
         for word in range(PLANE_WORDS):
-            left += bit_count(live[block, word])
-        is_sparse, left = left < BLOCK // 2, 0
+            flags[word] = live[block, word]
+            left += bit_count(flags[word])
+        # Where a filter has left few codes, only those are summed.
+        is_sparse = left < BLOCK // 2
+        if HAS_SHUFFLES and left > BLOCK // 8 and 0 < limit < _NO_LIMIT:
+            if limit < 0.97 * rounded_for:
+                rounded_for = limit
+                _round_down(table, limit, rough)
+            _rule_out(blocks, block, rough, columns, flags, totals)
+            is_sparse = True
+        left = 0
         for word in range(PLANE_WORDS if is_sparse else 0):
-            rest = live[block, word]
+            rest = flags[word]
             while rest:
                 slots[left], left = np.uint64(64 * word) + trailing_zeros(rest), left + 1
                 rest &= rest - np.uint64(1)
@@ -128,6 +141,34 @@ def _scan(
                 _replace_largest(keys, key)
         if keys[0] != _NO_KEY:
             limit = np.int32(keys[0] >> 32).view(np.float32)
+
+
+@kernel
+def _round_down(table: Array, limit: np.float32, rough: Array) -> None:
+    """Bytes whose sum reaches 255 only if that of the entries reaches the limit."""
+    scale = 254.9 / np.float64(limit)
+    for row in range(len(table)):
+        for value in range(256):
+            rough[row, value] = np.int32(min(table[row, value] * scale, 255))
+        for half in (0, 128):
+            for value in range(half + 127, half + 15, -1):
+                rough[row, value] ^= rough[row, value - 16]
+
+
+@kernel
+def _rule_out(
+    blocks: Array, block: int, rough: Array, columns: Array, flags: Array, room: Array
+) -> None:
+    """Clear the flags of the codes whose rough sum reaches 255, for 64 codes at a time."""
+    for step in range(0, len(columns), _AT_ONCE):
+        for word in range(PLANE_WORDS):
+            if flags[word]:
+                sums = load(room, 16 * word) if step else repeat(0)
+                for row in range(step, step + _AT_ONCE):
+                    start = (block * blocks.shape[1] + columns[row]) * BLOCK
+                    sums = add_entries(sums, rough, row, load(blocks, start + 64 * word))
+                store(room, 16 * word, sums)
+                flags[word] &= under_255(sums)
 
 
 @kernel(inline=True)
