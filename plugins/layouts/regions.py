@@ -49,7 +49,8 @@ def find_regions(
     """The 8-connected groups of cells in which an object's mask reaches its threshold."""
     count = len(layout.vocabulary.objects)
     levels = np.full(count, thresholds, np.float32)
-    masks = np.require(layout.masks, np.float32, "CW")  # a read-only one would be compiled for anew
+    # A read-only array would be compiled for anew.
+    masks = np.require(layout.masks, np.float32, ["C", "W"])
     waiting = masks[:count] >= levels[:, None, None]
     # No two regions of an object share a square of 2 × 2 cells.
     most = min(np.count_nonzero(waiting), count * ((masks.shape[1] + 1) // 2) ** 2)

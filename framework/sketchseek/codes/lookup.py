@@ -112,7 +112,7 @@ def _scan(
         is_sparse = left < BLOCK // 2
         if HAS_SHUFFLES and left > BLOCK // 8 and 0 < limit < _NO_LIMIT:
             if limit < 0.97 * rounded_for:
-                rounded_for = limit
+                rounded_for = np.float64(limit)
                 _round_down(table, limit, rough)
             _rule_out(blocks, block, rough, columns, flags, totals)
             is_sparse = True

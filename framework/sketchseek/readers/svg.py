@@ -98,7 +98,8 @@ def _parsed(content: bytes) -> ElementTree.Element:
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise InputError(f"is not valid SVG: {error}") from error
     _check_drawn_size(elements)
-    return elements[0]
+    root: ElementTree.Element = elements[0]
+    return root
 
 
 def _self_contained(root: ElementTree.Element) -> str:

@@ -108,7 +108,7 @@ def _flattened(strokes: list[tuple[Array, Transform]]) -> list[Array]:
     if count * (steps + 1) > MAX_POINTS:
         raise ValueError(count)
     t = np.linspace(0, 1, steps + 1)[:, None]
-    weights = [1, 3, 3, 1] * t ** np.arange(4) * (1 - t) ** np.arange(4)[::-1]
+    weights = np.array([1, 3, 3, 1]) * t ** np.arange(4) * (1 - t) ** np.arange(4)[::-1]
     return [
         (weights @ curves).reshape(-1, 2) @ np.reshape(own[:4], (2, 2)) + own[4:]
         for curves, own in strokes

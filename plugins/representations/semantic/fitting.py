@@ -167,7 +167,7 @@ class SemanticSteps(Representation, ABC):
 
     def _set_names(self, coded: Vocabulary, classes: list[str]) -> None:
         self.coded_, self.classes_ = coded, classes
-        vars(self).pop("columns", None)  # they were worked out for an earlier fit
+        self.__dict__.pop("columns", None)  # they were worked out for an earlier fit
         if "image" not in self.steps:
             self.vocabulary_ = coded
 
