@@ -233,6 +233,7 @@ BAD_REQUESTS = {
     "the limit is 50,000": ("recognize", {"strokes": [[[0, 0]] * (limits.MAX_POINTS + 1)]}),
     "finite number": ("recognize", {"strokes": [[[0, float("nan")]]]}),
     "the limit is 2,000,000": ("search/text", {"text": "a" * limits.MAX_JSON_BYTES}),
+    "body.text: Input should be a valid string": ("search", {"text": "\ud83d", "strokes": HOUSE}),
     "body.top: Extra inputs": ("search/text", {"text": "car", "top": 3}),
     "body.limit": ("search/text", {"text": "car", "limit": limits.MAX_PAGE + 1}),
     "unknown word 'zebra'": ("search/text", {"text": "a zebra"}),

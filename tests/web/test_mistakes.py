@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import sketchseek
 from tests.conftest import SMALL_FORESTS
-from tests.drawings import HOUSE, assert_is_drawing, bitmap, svg, write_photos
+from tests.drawings import HOUSE, assert_is_drawing, bitmap, ndjson, svg, write_photos
 from tests.web.browsing import (
     button,
     drag,
@@ -281,7 +281,7 @@ def test_photos_belong_to_the_dropped_drawing_and_not_the_one_before(page, site,
     guess(page, "house").click()
     page.get_by_label("Shaped like mine").check()
     settled(page)
-    drop(page, "car.png", encoded(bitmap([40 + 100 * stroke for stroke in car.strokes])))
+    drop(page, "car.ndjson", ndjson(car.strokes).encode())
     expect(heading(page, "Looks like car")).to_be_visible()
     settled(page)
     assert "house" not in page.get_by_role("region", name="Photos").aria_snapshot()

@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from sketchseek.web.limits import MAX_OFFSET, MAX_PAGE, MAX_POINTS, MAX_STROKES
+from sketchseek.web.limits import MAX_CHARACTERS, MAX_OFFSET, MAX_PAGE, MAX_POINTS, MAX_STROKES
 
 
 class Strict(BaseModel):
     """A misspelled key is an error, and not a setting that silently does nothing."""
 
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    # A limit on strings also refuses halves of characters, which no reply could carry.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_max_length=MAX_CHARACTERS)
 
 
 def _within_limit(strokes: list[list[list[float]]]) -> list[list[list[float]]]:
