@@ -111,7 +111,7 @@ class PhotoIndex:
         self._snapshot: Snapshot | None = None
 
     def __len__(self) -> int:
-        return self._read(lambda snapshot, _: int(np.bitwise_count(snapshot.live).sum()))
+        return self.read(lambda snapshot, _: int(np.bitwise_count(snapshot.live).sum()))
 
     def search(
         self,
@@ -138,7 +138,7 @@ class PhotoIndex:
     def search_many(self, requests: Iterable[Mapping[str, Any]], **options: Any) -> list[Answer]:
         """Answer mappings such as ``{"text": "a car"}`` in order. A bad one stops no other."""
         chosen = SearchOptions(**options)
-        self._read(lambda snapshot, _: snapshot.selected(chosen.filter))  # a bad filter stops all
+        self.read(lambda snapshot, _: snapshot.selected(chosen.filter))  # a bad filter stops all
 
         def answer(request: Mapping[str, Any]) -> Answer:
             try:
@@ -152,7 +152,7 @@ class PhotoIndex:
         """Where the photo with this ``Hit.id`` is, if it is still in the index and on the disk."""
         if not re.fullmatch("[0-9a-f]{32}", photo_id):
             return None
-        files = self._read(lambda _, ledger: ledger.files_with(bytes.fromhex(photo_id)))
+        files = self.read(lambda _, ledger: ledger.files_with(bytes.fromhex(photo_id)))
         return next(filter(os.path.isfile, (os.fsdecode(file.path) for file in files)), None)
 
     def recognizer(self) -> Recognizer:
@@ -214,7 +214,7 @@ class PhotoIndex:
             searched = int(np.bitwise_count(among).sum())
             return Answer(text, hits, query.understood if query else "", notes, None, searched)
 
-        answer = self._read(search)
+        answer = self.read(search)
         if not (by_shape and prepared):
             return answer
         rescored = zip(
@@ -226,7 +226,7 @@ class PhotoIndex:
             answer, results=kept if options.sort == "score" else [h for h in hits if h in kept]
         )
 
-    def _read[Result](self, read: Callable[[Snapshot, Ledger | Ledger1], Result]) -> Result:
+    def read[Result](self, read: Callable[[Snapshot, Ledger | Ledger1], Result]) -> Result:
         """Read the committed photos, and the ledger that their slots belong to."""
         with storage_errors(self.path):
             while True:

@@ -125,12 +125,12 @@ def status_routes(engine: Engine, collects: bool) -> APIRouter:
 
 
 def _revision(index: PhotoIndex) -> str:
-    return index._read(lambda snapshot, _: f"{snapshot.folder.data.name}-{snapshot.state[1]}")
+    return index.read(lambda snapshot, _: f"{snapshot.folder.data.name}-{snapshot.state[1]}")
 
 
 def _folders(index: PhotoIndex) -> list[str]:
     """Those with photos, and those above them as far as the folders that were indexed."""
-    roots, held = index._read(lambda _, ledger: (ledger.roots(), ledger.file_counts()))
+    roots, held = index.read(lambda _, ledger: (ledger.roots(), ledger.file_counts()))
     tops, paths = ({PurePath(os.fsdecode(one)) for one in some} for some in (roots, held))
     above = {up for path in paths for up in path.parents if any(map(up.is_relative_to, tops))}
     return [str(path) for path in sorted(paths | above, key=lambda path: (len(path.parts), path))]
