@@ -117,9 +117,9 @@ def read(text: str, subject: str | None = None) -> Reading:
     whole = " ".join(unicodedata.normalize("NFKC", text).lower().replace("’", "'").split())
     plain = re.sub(r"[.!?]+(?: |$)", " , ", re.sub(r'["“”()]', "", _PREAMBLE.sub("", whole)))
     reading = _Reader(list(_tokens(_TOKEN.findall(plain)))).read(whole, subject)
-    if sum(thing.name.count(" or ") + 1 for thing in reading.things) > MAX_PHRASES:
-        return Reading(reading.text, excluded=reading.excluded)
-    return reading
+    # Each phrase takes time, and a long sentence is judged almost wholly by the encoder anyway.
+    is_long = sum(thing.name.count(" or ") + 1 for thing in reading.things) > MAX_PHRASES
+    return reading.laid_out() if is_long and reading.is_sentence else reading
 
 
 def _tokens(words: list[str]) -> Iterator[_Token]:
@@ -155,12 +155,13 @@ class _Reader:
         self.excluded: list[Wanted] = []
         self.links: list[Link] = []
         self.betweens: list[tuple[int, int, int]] = []
+        self.denials: list[Reading] = []
         self.denied: set[int] = set()
         self.is_sentence = False
 
     def read(self, whole: str, implied: str | None) -> Reading:
         subject = latest = None
-        joined, first = "", self._peek() or ""
+        joined, first = "", self._peek(self._peek() == "not") or ""
         # "On the beach" says where the photo is, more than what lies on what.
         if implied and first != "on" and (first in (*_RELATIONS, "between") or first[:1] == "@"):
             self.things.append(Wanted((implied,)))
@@ -170,7 +171,9 @@ class _Reader:
             # These say too little about where things lie in a photo to decide by.
             self.is_sentence |= meaning in ("on", "with") and latest is not None
             if meaning == "not":
-                self._exclusions()
+                about = subject if joined == "and" else latest
+                if about is None or not self._denial(self.things[about]):
+                    self._exclusions()
             elif meaning in _RELATIONS or meaning == "between":
                 # "A left of B above C" goes on from B, and "A left of B and above C" from A.
                 subject = subject if joined == "and" else latest
@@ -192,7 +195,7 @@ class _Reader:
             elif (found := self._thing()) is not None:
                 subject = latest = found
             joined = ""
-        if self.excluded:  # an encoder takes "without a car" as asking for a car
+        if self.excluded or self.denials:  # an encoder takes "without a car" as asking for a car
             kept = [t for at, t in enumerate(self.tokens) if at not in self.denied]
             while kept and kept[-1].meaning in ("and", "with", "is"):
                 kept.pop()
@@ -206,13 +209,32 @@ class _Reader:
             tuple(self.betweens),
             tuple(wanted.or_single() for wanted in self.excluded),
             self.is_sentence,
+            tuple(self.denials),
         )
+
+    def _denial(self, subject: Wanted) -> bool:
+        """Read "not on a sofa", "not on the left" or "not red", if that is what follows."""
+        part = _Reader(self.tokens)
+        part.position, part.things = self.position + 1, [Wanted(subject.phrases)]
+        if part._peek() in (*_RELATIONS, "between"):
+            part._link(0)
+        elif place := part._place():
+            part.things[0] = Wanted(subject.phrases, place=place)
+        elif self.tokens[self.position].text == "not":
+            part._predicate(0)
+        if not (part.links or part.betweens or part.things[0] != Wanted(subject.phrases)):
+            return False
+        things = tuple(thing.or_single() for thing in part.things)
+        self.denials.append(Reading("", things, tuple(part.links), tuple(part.betweens)))
+        self.denied.update(range(self.position, part.position))
+        self.position = part.position
+        return True
 
     def _exclusions(self) -> None:
         """As in "without cars or buses" and "no cars, no buses"."""
         start = self.position
         self.position += 1
-        if self._peek() in _RELATIONS or self._peek() == "between":  # "a cat not on a sofa"
+        if self._peek() in _RELATIONS or self._peek() == "between":  # "not on a sofa"
             self.position += 1
         was_sentence = self.is_sentence
         while wanted := self._noun_phrase():

@@ -1,6 +1,7 @@
 """A query in the user's own words, as the open grammar read it."""
 
 import re
+from itertools import chain
 
 import attrs
 
@@ -54,6 +55,10 @@ class Wanted:
         said = (phrase for phrase in self.phrases if phrase not in implied)
         return " or ".join(re.sub(r"^an? ", "", phrase) for phrase in said)
 
+    @property
+    def is_laid_out(self) -> bool:
+        return bool(self.place or self.box or self.is_exact or self.count > 1)
+
     def or_single(self) -> Wanted:
         """To a detector "people" are a crowd, and "without people" means not even one."""
         singles = filter(None, map(_one_of, self.phrases))
@@ -83,6 +88,9 @@ class Reading:
     betweens : tuple of (middle, one side, other side)
     is_sentence : bool
         Whether it says more than which things there are and where.
+    denials : tuple of Reading
+        What must not be true of one of the things, which comes first in each: "a cat on a sofa"
+        for "a cat not on a sofa".
     """
 
     text: str
@@ -91,11 +99,24 @@ class Reading:
     betweens: tuple[tuple[int, int, int], ...] = ()
     excluded: tuple[Wanted, ...] = ()
     is_sentence: bool = False
+    denials: tuple[Reading, ...] = ()
 
     @property
     def phrases(self) -> list[str]:
         every = (phrase for wanted in self.things + self.excluded for phrase in wanted.phrases)
-        return list(dict.fromkeys(every))
+        return list(dict.fromkeys(chain(every, *(denial.phrases for denial in self.denials))))
+
+    def laid_out(self) -> Reading:
+        """With only the things that have a count, a place or a relation."""
+        related = {n for link in self.links for n in (link.first, link.second)}.union(*self.betweens)
+        kept = [n for n, thing in enumerate(self.things) if n in related or thing.is_laid_out]
+        at = kept.index
+        return attrs.evolve(
+            self,
+            things=tuple(self.things[n] for n in kept),
+            links=tuple(Link(link.kind, at(link.first), at(link.second)) for link in self.links),
+            betweens=tuple((at(m), at(a), at(b)) for m, a, b in self.betweens),
+        )
 
     def relations(self) -> list[str]:
         """The links and then the betweens, in words."""
@@ -105,9 +126,13 @@ class Reading:
             *(f"{names[m]} between {names[a]} and {names[b]}" for m, a, b in self.betweens),
         ]
 
+    def absences(self) -> list[str]:
+        """The exclusions and then the denials, in words."""
+        denied = ([*one.relations(), one.things[0]][0] for one in self.denials)
+        return [f"no {what}" for what in (*self.excluded, *denied)]
+
     def __str__(self) -> str:
-        parts = [*map(str, self.things), *self.relations(), *(f"no {e}" for e in self.excluded)]
-        return "; ".join(parts) or self.text
+        return "; ".join([*map(str, self.things), *self.relations(), *self.absences()]) or self.text
 
 
 def with_article(phrase: str) -> str:

@@ -122,7 +122,7 @@ class Calibrator(Component):
 def _sentence_signs(verdicts: Verdicts) -> Array:
     assert verdicts.meaning.whole is not None
     things = max(len(verdicts.meaning.reading.things), 1)
-    named = np.log(verdicts.presence + 1e-6**things) / things
+    named = np.log(verdicts.presence + max(1e-6**things, 1e-300)) / things
     return np.column_stack([verdicts.evidence.in_photos(verdicts.meaning.whole), named])
 
 

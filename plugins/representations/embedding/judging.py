@@ -150,8 +150,18 @@ class Verdicts:
 
     @cached_property
     def _absences(self) -> list[Array]:
-        excluded = self.meaning.reading.excluded
-        return [(1 - _any(self._chances(e) * self._where(e))) ** 2 for e in excluded]
+        reading = self.meaning.reading
+        there = [_any(self._chances(one) * self._where(one)) for one in reading.excluded]
+        return [(1 - chance) ** 2 for chance in (*there, *map(self._denied, reading.denials))]
+
+    def _denied(self, denial: Reading) -> Array:
+        """That it is true of its first thing, given that there is one."""
+        if self.evidence.regions is None:
+            return 0 * self._ones
+        verdicts = Described(denial, self.meaning.phrases, None).judge(self.evidence)
+        # A denied colour is in the phrase, so the thing as it was asked for may be likelier.
+        asked = np.min([_any(own) for own in self._found] or [self._ones], axis=0)
+        return np.asarray(verdicts.scores / (np.maximum(_any(verdicts._found[0]), asked) + _TINY))
 
     @cached_property
     def _slots(self) -> list[int]:
@@ -200,7 +210,7 @@ class Verdicts:
     def bar(self) -> float:
         """It is lower for more parts."""
         reading = self.meaning.reading
-        parts = len(reading.things) + len(reading.relations()) + len(reading.excluded)
+        parts = len(reading.things) + len(reading.relations()) + len(reading.absences())
         # An exact count is never sure, as any doubtful box may be one more.
         parts += 2 * sum(thing.is_exact for thing in reading.things)
         return float(
@@ -238,8 +248,8 @@ class Verdicts:
             for rule in self._rules:
                 name = reading.relations()[rule[4]]
                 parts[name] = min(parts.get(name, 1), holds(rule, places, picks))
-        absences = zip(reading.excluded, self._absences, strict=True)
-        parts |= {f"no {wanted}": absence[photo] for wanted, absence in absences}
+        absences = zip(reading.absences(), self._absences, strict=True)
+        parts |= {name: absence[photo] for name, absence in absences}
         if failed := tuple(name for name, chance in parts.items() if chance < bar):
             return failed
         return (reading.text if self._whole_weight >= 0.5 else min(parts, key=parts.__getitem__),)

@@ -36,7 +36,12 @@ from sketchseek_plugins.parsers.open_grammar import MAX_PHRASES, read
         ("a beach but no people, no boats", "beach; no people; no boats"),
         ("photos without people", "no people"),
         ("photos with no people", "no people"),
-        ("a cat not on a sofa", "cat; no sofa"),
+        ("a cat not on a sofa", "cat; no cat on sofa"),
+        ("a cat that is not on the left", "cat; no cat (left)"),
+        ("a car that is not red, and a bus", "car; bus; no red car"),
+        ("a boat not between a pier and a buoy", "boat; no boat between pier and buoy"),
+        ("a cat, not a dog", "cat; no dog"),
+        ("not on a sofa", "no sofa"),
         ("a no parking sign", "no parking sign"),
         ("a cat or a dog on a bed", "cat or dog; bed; cat or dog on bed"),
         ("a man riding a horse", "man; horse"),
@@ -74,9 +79,12 @@ def test_sentences_are_told_from_lists():
         assert read(text).is_sentence
 
 
-def test_a_long_list_is_left_to_the_encoder():
-    text = ", ".join(f"thing{n}" for n in range(MAX_PHRASES + 1))
-    assert (read(text).things, read(text).text) == ((), text)
+def test_a_long_text_keeps_its_structure():
+    names = [f"thing{n}" for n in range(MAX_PHRASES)]
+    text = f"{', '.join(names)}, two cats, a dog left of a tree, no car"
+    structure = "2 × cat; dog; tree; dog left of tree; no car"
+    assert str(read(text)) == "; ".join([*names, structure])
+    assert str(read(f"a man riding a horse, {text}")) == structure
 
 
 WORDS = "a the two 0 99 cat cats red and or , no without on left of between is at top only s ¿ 犬"

@@ -88,6 +88,9 @@ def matches(answer):
         ("a horse between two cats", {"between"}),
         ("a dog without a cat", {"dog-left", "dog-right", "two-dogs"}),
         ("dogs without cats", {"dog-left", "dog-right", "two-dogs"}),
+        ("a dog not left of a cat", DOGS - {"dog-cat"}),
+        ("a dog that is not on the right", DOGS - {"dog-right"}),
+        ("a dog that is not red", {"dog-right"}),
         ("a fox or a horse", {"fox", "between"}),
         ("no dog or cat or fox", {"nothing"}),
     ],
@@ -209,7 +212,7 @@ def test_the_codes_alone_find_an_object(index):
 
 
 @pytest.mark.parametrize(
-    "text", ["?", "犬", "of of of", "no", "a " * 400, "<b>\0</b>", "16 dogs " * 8]
+    "text", ["?", "犬", "of of of", "no", "a " * 400, "<b>\0</b>", "16 dogs " * 8, "a cat, " * 140]
 )
 def test_any_text_is_answered(index, text):
     assert len(index.search(text).results) == len(PHOTOS)
