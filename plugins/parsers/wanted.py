@@ -108,7 +108,9 @@ class Reading:
 
     def laid_out(self) -> Reading:
         """With only the things that have a count, a place or a relation."""
-        related = {n for link in self.links for n in (link.first, link.second)}.union(*self.betweens)
+        related = {n for link in self.links for n in (link.first, link.second)}.union(
+            *self.betweens
+        )
         kept = [n for n, thing in enumerate(self.things) if n in related or thing.is_laid_out]
         at = kept.index
         return attrs.evolve(

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from .calibrator import Calibrator
 
 # A box of this share of the photo counts half. What is asked for should be plain to see.
-_SPECK = 0.003
+_SPECK = 0.005
 _OFF_CENTRE, _LAYOUT_OVERLAP = 0.1, 0.35
 # By the level of a colour in a box: where it describes the thing, and where only a part of it.
 _IF_COLOURED, _IF_PARTLY = np.array([[0.05, 0.3, 0.8, 1], [0.15, 0.8, 1, 1]], np.float32)
@@ -214,7 +214,7 @@ class Verdicts:
         # An exact count is never sure, as any doubtful box may be one more.
         parts += 2 * sum(thing.is_exact for thing in reading.things)
         return float(
-            self.calibrator.match ** (1 + max(parts - 1, 0) * (1 - self._whole_weight) / 2)
+            self.calibrator.match_ ** (1 + max(parts - 1, 0) * (1 - self._whole_weight) / 2)
         )
 
     def explanations(self) -> list[Explanation]:
@@ -240,8 +240,9 @@ class Verdicts:
 
     def _missing(self, photo: int) -> tuple[str, ...]:
         """The parts that fail, or else the weakest."""
-        reading, bar = self.meaning.reading, self.calibrator.match
-        parts = {str(t): met[photo] for t, met in zip(reading.things, self._met, strict=True)}
+        reading, bar = self.meaning.reading, self.calibrator.match_
+        names = (f"{thing} there" if thing.box else str(thing) for thing in reading.things)
+        parts = {name: met[photo] for name, met in zip(names, self._met, strict=True)}
         if len(self._rules) and self.evidence.regions is not None and min(parts.values()) >= bar:
             boxes, picks = self.evidence.boxes[photo], self._likeliest[photo]
             places = np.hstack([boxes, (boxes[:, :2] + boxes[:, 2:]) / 2])

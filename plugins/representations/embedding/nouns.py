@@ -1,5 +1,7 @@
 """Common nouns in both networks' spaces, and a query's phrases beside them."""
 
+import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -9,7 +11,7 @@ import numpy as np
 from sketchseek import Array, Component, Count, component, parallel_map
 
 from ...networks.base import ImageTextEncoder, RegionDetector, unit
-from .word_list import STUFF, THINGS
+from .word_list import KINDS, STUFF, THINGS
 
 #: Turns the encoder's cosines into logits. CLIP and SigLIP both learn about this much.
 SHARPNESS = 110.0
@@ -31,11 +33,14 @@ class Phrase:
         The encoder's vector and the detector's. The second is empty where there is no detector.
     likeness : (nouns,)
         Its cosine with each noun, after taking away what all nouns share.
+    kinds : sequence of (d,)
+        For a wide word such as "animal", the detector's vectors of narrower ones.
     """
 
     encoded: Array
     detected: Array
     likeness: Array
+    kinds: Sequence[Array] = ()
 
     def of_nearest(self, values: Array) -> Array:
         """The mean of a value that each noun has, over the nouns nearest to the phrase."""
@@ -118,7 +123,11 @@ class Nouns(Component):
         [own], translated = detector.encode_texts([text]), unit(phrase.of_nearest(self.detected))
         mean = self.mean_[self.width_ :]
         trust = float(np.interp(unit(own - mean) @ unit(translated - mean), _AGREEMENT, (0, 1)))
-        return attrs.evolve(phrase, detected=unit(trust * own + (1 - trust) * translated))
+        named = KINDS.get(re.sub(r"^(an?|the) ", "", text), ())
+        kinds = [at for at, name in enumerate(self.names_) if name in named]
+        phrase.likeness[kinds] = 1
+        detected = unit(trust * own + (1 - trust) * translated)
+        return attrs.evolve(phrase, detected=detected, kinds=list(self.detected[kinds]))
 
     def logits(self, encoded: Array, detected: Array, offsets: Array) -> tuple[Array, Array]:
         """The encoder's and the detector's logit of each noun in some boxes."""

@@ -25,10 +25,10 @@ _COMPONENTS, _CENTRES, _POINTS = 288, 256, 12_000
 # A box's encoder vector is coded as its difference from this much of the whole photo's.
 _FROM_PHOTO = 0.7
 # An error in the encoder's logit weighs this much beside one in the detector's.
-_WEIGHT = 0.7
+_WEIGHT = 0.35
 # The shares of the axes that come from any direction at all, and from nouns and not from photos.
 _ANY_TEXT, _ANY_NOUN = 0.15, 0.3
-_KEPT_NOUNS, _KEEPING = 8, 0.3
+_KEPT_NOUNS, _KEEPING = 12, 0.3
 _NOUN_BITS = 10
 
 
@@ -70,7 +70,7 @@ class RegionRecords(Component):
         For the vectors of each. Its place, colours and likeliest noun take 12 more.
     """
 
-    count: Annotated[int, Range(1, 64)] = 32
+    count: Annotated[int, Range(1, 64)] = 35
     code_bytes: Annotated[int, Range(1, 128)] = 33
     random_state: Seed = 0
 
@@ -182,15 +182,27 @@ class RegionRecords(Component):
 
         ``in_photos`` is the encoder's logit in each whole photo.
         """
-        texts = np.zeros((2, len(self.mean_)), np.float32)
+        tables, means = self._tables(phrase)
+        # The kernel takes two texts at a time, and so the last may come twice.
+        pairs = np.minimum(np.arange(len(means) + len(means) % 2), len(means) - 1).reshape(-1, 2)
+        sums = [_look_up(regions.codes, np.ascontiguousarray(tables[..., two])) for two in pairs]
+        logits = np.concatenate(sums)[: len(means)] + means[:, None, None]
+        encoded = logits[0] + _FROM_PHOTO * in_photos[:, None]
+        return encoded, logits[1:].max(axis=0) + regions.numbers[..., 0]
+
+    def habits(self, phrase: Phrase) -> Array:
+        """The mean of a phrase's logit over any boxes by each network, and then its two spreads."""
+        tables, means = self._tables(phrase)
+        return np.concatenate([means[:2], np.sqrt(tables[..., :2].var(axis=1).sum(axis=0))])
+
+    def _tables(self, phrase: Phrase) -> tuple[Array, Array]:
+        """What each value of each byte adds to the phrase's vectors' logits, and their means."""
+        texts = np.zeros((2 + len(phrase.kinds), len(self.mean_)), np.float32)
         texts[0, : len(phrase.encoded)] = SHARPNESS * phrase.encoded
-        texts[1, len(phrase.encoded) :] = phrase.detected
+        texts[1:, len(phrase.encoded) :] = [phrase.detected, *phrase.kinds]
         towards = texts @ self._back
         tables = [self._centres[a:b].T @ towards[:, a:b].T for a, b in pairwise(self.edges_)]
-        encoded, detected = _look_up(regions.codes, np.array(tables))
-        from_mean = texts @ self.mean_
-        encoded += from_mean[0] + _FROM_PHOTO * in_photos[:, None]
-        return encoded, detected + from_mean[1] + regions.numbers[..., 0]
+        return np.array(tables), texts @ self.mean_
 
 
 def _weighted(nouns: Nouns) -> list[Array]:
@@ -236,7 +248,7 @@ def _choose(
     for box in range(len(scores)):
         for noun in range(len(weights)):
             errors[noun] = -logits[box, noun]
-        for sweep in range(3):  # the first takes the nearest centres
+        for sweep in range(3):  # the nouns weigh nothing at first, or it would stick early
             for group in range(len(edges) - 1):
                 costs[:] = 0
                 moved[:] = 0
@@ -250,7 +262,7 @@ def _choose(
                             moved[noun, value] += step * row[value]
                 for noun in range(len(weights) if sweep else 0):
                     errors[noun] -= moved[noun, codes[box, group]]
-                    error, weight = errors[noun], weights[noun]
+                    error, weight = errors[noun], weights[noun] * np.float32(sweep**2 / 4)
                     for value in range(_CENTRES):
                         costs[value] += weight * (error + moved[noun, value]) ** 2
                 codes[box, group] = costs.argmin()

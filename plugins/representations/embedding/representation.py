@@ -23,8 +23,6 @@ from sketchseek import (
     parallel_map,
 )
 
-from ...parsers.open_grammar import read
-from ...parsers.wanted import with_article
 from .asking import Asker, spoken
 from .boxes import best_boxes, colour_levels
 from .calibrator import Calibrator
@@ -113,17 +111,8 @@ class Embedding(Representation):
             self.steps["regions"].fit(features, self.steps["nouns"])
 
     def fit_calibrator(self, training: ItemSet, _: None, features: Features, *__: Any) -> None:
-        (objects, captions), own = _labels(training), self.steps["calibrator"]
         evidence, asker = Evidence(self.steps, self.records(features)), Asker(self.steps, True)
-        phrases = parallel_map(asker.phrase, map(with_article, objects))
-        own.fit_boxes(evidence, list(zip(phrases, objects.values(), strict=True)))
-        own.fit_priors(self.steps["summary"].usual_, phrases)
-        own.fit_scenery(evidence, self.steps["nouns"], captions, asker.phrase)
-        photos = [n for n, texts in enumerate(captions) if texts][: own.captions]
-        meanings = parallel_map(
-            lambda n: asker.described(read(captions[n][0])), photos, label="Encoding captions"
-        )
-        own.fit_sentences(evidence, dict(zip(photos, meanings, strict=True)))
+        self.steps["calibrator"].fit(evidence, asker, *_labels(training))
 
     def fit_summaries(self, _: ItemSet, __: None, features: Features) -> Features:
         self.steps["summary"].fit(features, self.steps["nouns"])

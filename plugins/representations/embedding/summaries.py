@@ -35,7 +35,7 @@ class Summaries(Component):
         How much a noun's place counts beside its presence.
     """
 
-    objects: Annotated[float, Range(0)] = 0.8
+    objects: Annotated[float, Range(0)] = 2.5
     places: Annotated[float, Range(0)] = 0.8
 
     def fit(self, features: Features, nouns: Nouns) -> Self:

@@ -4,6 +4,8 @@ A box that fits "wolf" better than "dog" is probably no dog. The list also says 
 of an embedding matter to nouns, and so which are worth their bits.
 """
 
+from ...parsers.wanted import with_article
+
 _THINGS = """
 person, man, woman, child, baby, face, hand, arm, leg, foot, hair, head, eye, beard, crowd,
 dog, cat, horse, cow, sheep, goat, pig, donkey, rabbit, hamster, rat, deer, moose, fox, wolf, bear,
@@ -15,12 +17,12 @@ car, van, truck, bus, taxi, tram, train, motorcycle, scooter, bicycle, tricycle,
 wheelchair, trailer, excavator, crane, tank, boat, ship, sailboat, canoe, raft, airplane, rocket,
 drone, balloon, parachute, wheel, tire, windshield, headlight, license plate, engine, sail, anchor,
 house, tower, skyscraper, church, temple, castle, barn, hut, tent, shed, garage, shop, bridge, arch,
-column, dome, roof, chimney, balcony, awning, window, door, gate, staircase, railing, fence, pole,
+column, dome, roof, chimney, balcony, awning, window, door, gate, staircase, railing, pole,
 streetlight, traffic light, street sign, billboard, flag, banner, statue, fountain, bench, pier,
 hydrant, mailbox, trash can, traffic cone, barrier, antenna, pipe, wire, ladder, swing, slide, net,
 gravestone, swimming pool, ferris wheel, solar panel, cage,
 tree, palm tree, bush, plant, flower, rose, sunflower, tulip, leaf, branch, log, mushroom, fern,
-rock, hill, mountain, cliff, island, cave, cloud, sun, moon, star, rainbow, wave, puddle, shadow,
+rock, island, cave, sun, moon, star, rainbow, wave, puddle, shadow,
 chair, armchair, stool, sofa, table, desk, bed, crib, pillow, blanket, cabinet, drawer, shelf,
 wardrobe, counter, lamp, chandelier, candle, mirror, curtain, rug, painting, poster, picture frame,
 clock, vase, flowerpot, basket, box, bucket, barrel, fireplace, radiator, fan, light switch, handle,
@@ -84,12 +86,33 @@ rice, pasta, soup, fries, sushi, coffee, wine, beer, trousers, jeans, shorts, gl
 moss, seaweed, clouds, steam, rain, traffic, concrete, rubbish, laundry,
 bacon, cereal, popcorn, noodles, sauce, tea, milk, juice, sunglasses, goggles, jewellery, wool
 """
+# Things that are counted, and that detectors take for background all the same.
+_LANDSCAPE = "hill, mountain, cliff, cloud, fence"
+_PEOPLE = "man, woman, child, baby, boy, girl, cyclist, skier, surfer, cook"
+_CHILDREN = "child, baby, boy, girl"
+_ANIMALS = "dog, cat, horse, cow, sheep, deer, bear, monkey, elephant, giraffe, zebra, bird, fish"
+_VEHICLES = "car, van, truck, bus, tram, train, motorcycle, bicycle, boat, airplane"
 
 
 def _listed(names: str) -> list[str]:
     return [name.strip() for name in names.split(",")]
 
 
+def _counted(names: str) -> tuple[str, ...]:
+    return tuple(map(with_article, _listed(names)))
+
+
 #: Each as it would stand in a query.
-THINGS = tuple(f"{'an' if name[0] in 'aeiou' else 'a'} {name}" for name in _listed(_THINGS))
-STUFF = tuple(_listed(_STUFF))
+THINGS = _counted(_THINGS)
+STUFF = (*_listed(_STUFF), *_counted(_LANDSCAPE))
+#: A detector that was taught "girl" is faint about "person" there, so these stand for their kinds.
+KINDS = {
+    wide: _counted(kinds)
+    for words, kinds in (
+        ("person, human, people, someone, somebody, anyone, anybody", _PEOPLE),
+        ("child, kid", _CHILDREN),
+        ("animal", _ANIMALS),
+        ("vehicle", _VEHICLES),
+    )
+    for wide in _listed(words)
+}

@@ -12,7 +12,8 @@ INDEX_AND_SEARCH = """
 import pathlib, sketchseek
 photos, index = sys.argv[1:]
 sketchseek.index(photos, index=index)
-for text in ("a toilet left of a sink", "a toilet right of a sink", "eine Küche", "a walrus"):
+sides = "a toilet left of a sink", "a toilet right of a sink"
+for text in (*sides, "eine Küche", "a walrus", "sky"):
     hits = sketchseek.search(text, index=index, names=False).results
     print([pathlib.Path(hit.path).stem for hit in hits if not hit.partial])
 """
@@ -27,5 +28,6 @@ def test_it_finds_what_is_asked_and_nothing_leaves_the_machine(real_data, tmp_pa
             [member] = [one for one in archive.namelist() if one.endswith(f"{number:012}.jpg")]
             (photos / f"{name}.jpg").write_bytes(archive.read(member))
     ImageOps.mirror(Image.open(photos / "bathroom.jpg")).save(photos / "mirrored.png")
-    found = run_recorded(INDEX_AND_SEARCH, photos, tmp_path / "index").splitlines()[:4]
-    assert found == ["['bathroom']", "['mirrored']", "['kitchen']", "[]"]
+    Image.new("RGB", (64, 64), "grey").save(photos / "flat.png")
+    found = run_recorded(INDEX_AND_SEARCH, photos, tmp_path / "index").splitlines()[:5]
+    assert found == ["['bathroom']", "['mirrored']", "['kitchen']", "[]", "[]"]

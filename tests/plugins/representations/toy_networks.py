@@ -23,7 +23,7 @@ RED_DOG, BLUE_DOG, CAT, HORSE, SHEEP, COW, FOX = range(7)
 SETTINGS = {
     "encoder": "toy",
     "detector": "toy",
-    "regions": {"count": 8, "code_bytes": 8},
+    "regions": {"count": 8, "code_bytes": 16},
     "nouns.directions": 32,
 }
 
