@@ -23,7 +23,18 @@ lazy import torch
 lazy import transformers
 
 import sketchseek
-from benchmarks.harness import Call, Timing, coco_photos, compare, copied, equal_threads, main
+from benchmarks.harness import (
+    Call,
+    Timing,
+    coco_photos,
+    compare,
+    copied,
+    duration,
+    equal_threads,
+    main,
+    ratio,
+    row,
+)
 from benchmarks.index import grow
 from sketchseek.photo_index.columns import MappedColumns
 from sketchseek.photo_index.folder import IndexFolder
@@ -82,33 +93,40 @@ def transformers_loop(paths: list[Path], dtype: torch.dtype):
     return run
 
 
+def indexer(photos: Path, model: str) -> Call:
+    """The whole of ``index``, from files to a committed index."""
+    runs = (photos.with_name(f"{model}-{run}") for run in count())
+    return lambda: sketchseek.index(photos, index=next(runs), model=model)
+
+
+def beside_scene_everyday() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        photos = some_photos(Path(folder))[0].parent
+        timings = in_turns({m: indexer(photos, m) for m in ("scene-open", "scene-everyday")}, 1)
+        compare("Indexing a photo", timings.pop("scene-open"), timings, items=PHOTOS)
+
+
 def indexing() -> None:
-    """Ours is the whole of ``index``, from files to a committed index."""
     transformers.logging.set_verbosity_error()
     with tempfile.TemporaryDirectory() as folder:
-        paths, runs = some_photos(scratch := Path(folder)), count()
-
-        def index(model: str) -> None:
-            sketchseek.index(scratch / "photos", index=scratch / f"{next(runs)}", model=model)
-
+        paths = some_photos(Path(folder))
         types = {"float32": torch.float32}
         if torch.backends.cpu.get_cpu_capability() != "AVX2":  # where bfloat16 is emulated
             types["bfloat16"] = torch.bfloat16
         peers = {f"transformers, {n}": transformers_loop(paths, one) for n, one in types.items()}
-        models = ("scene-open", "scene-everyday", "scene-quick")
-        timings = in_turns({model: partial(index, model) for model in models} | peers, 2)
-        compare("One photo", timings.pop("scene-open"), timings, items=PHOTOS)
+        ours = {model: indexer(paths[0].parent, model) for model in ("scene-open", "scene-quick")}
+        timings = in_turns(ours | peers, 1)
+        compare("Indexing a photo", timings.pop("scene-open"), timings, items=PHOTOS)
         wholes, boxes = timings["transformers, float32"].result
         photos = list(map(sketchseek.read_photo, paths))
-        ours = np.array([siglip.SigLIP().encode_image(photo).vector for photo in photos])
-        cosines = np.sum(ours * wholes, axis=1)
-        print(f"Cosine to float32, SigLIP 2: mean {cosines.mean():.4f}, least {cosines.min():.4f}")
-        cosines = np.sum(
-            unit(np.array([owlvit.OwlViT().detect(p).vectors for p in photos])) * boxes, 2
-        )
-        print(
-            f"OWL-ViT's boxes: mean {cosines.mean():.4f}, 1% under {np.quantile(cosines, 0.01):.4f}"
-        )
+        pairs = {
+            "SigLIP 2's photos": ([siglip.SigLIP().encode_image(p).vector for p in photos], wholes),
+            "OWL-ViT's boxes": ([owlvit.OwlViT().detect(p).vectors for p in photos], boxes),
+        }
+        for name, (own, theirs) in pairs.items():
+            cosines = np.sum(unit(np.array(own)) * theirs, axis=-1)
+            mean, low = (f"{one:.4f}" for one in (cosines.mean(), np.quantile(cosines, 0.01)))
+            row({"Cosine to float32": name, "Mean": mean, "Lowest 1%": low})
 
 
 def memory() -> None:
@@ -116,11 +134,12 @@ def memory() -> None:
 import resource, sys, sketchseek
 sketchseek.index(sys.argv[1], index=sys.argv[2], jobs=2)
 sketchseek.search("a red car", index=sys.argv[2])
-print(f"Peak memory to index and search: {resource.getrusage(0).ru_maxrss / 1e6:.2f} GB")
+print(resource.getrusage(0).ru_maxrss)
 """
     with tempfile.TemporaryDirectory() as folder:
         photos = some_photos(Path(folder))[0].parent
-        subprocess.run([sys.executable, "-c", code, photos, Path(folder, "index")], check=True)
+        peak = subprocess.check_output([sys.executable, "-c", code, photos, Path(folder, "index")])
+    row({"Work": "Index on two threads, then search", "Peak memory": f"{int(peak) / 1e6:.2f} GB"})
 
 
 def enlarged(path: Path) -> Path:
@@ -149,13 +168,12 @@ def searching() -> None:
             index.model.steps["encoder"].encode_texts([reading.text, *reading.phrases])
             index.model.steps["detector"].encode_texts(reading.phrases)
 
-        print(f"\nWarm queries in {len(index):,} entries")
         for text in TEXTS:
             reading = index.model.query(sketchseek.Request(form="text", text=text)).meaning.reading
             calls = {"search": partial(afresh, index.search, text)}
             whole, own = in_turns(calls | {"": partial(afresh, encoders, reading)}, 5).values()
-            ratio = whole.seconds / own.seconds
-            print(f"  {text:44}{1000 * whole.seconds:7.0f} ms, {ratio:.2f}x its encoders' time")
+            cells = {f"Warm, in {len(index):,} entries": text, "Time": duration(whole.seconds)}
+            row(cells | {"Beside its text encoders": ratio(whole.seconds / own.seconds)})
         command = [*SKETCHSEEK, "search", TEXTS[1], "--index"]
         calls = {n: partial(subprocess.check_output, [*command, path]) for n, path in paths.items()}
         timings = in_turns(calls, 2)
@@ -167,4 +185,4 @@ def searching() -> None:
 
 
 if __name__ == "__main__":
-    main({"indexing": indexing, "memory": memory, "searching": searching})
+    main({one.__name__: one for one in (indexing, beside_scene_everyday, memory, searching)})
