@@ -14,6 +14,7 @@ _COMPONENTS = {
         "multiscale": "features.multiscale:MultiscaleDescriptors",
         "lines": "features.along_lines:LineDescriptors",
         "pen-directions": "features.pen_directions:PenDirections",
+        "siglip": "features.siglip:SigLIPFeatures",
         "backbone": "features.backbone:Backbone",
         "backbone-edges": "features.backbone_edges:BackboneWithEdges",
     },
@@ -32,6 +33,7 @@ _COMPONENTS = {
         "svm": "classifiers.svm:OneVsAllSVM",
         "ridge": "classifiers.ridge:Ridge",
         "kernel-ridge": "classifiers.kernel_ridge:KernelRidge",
+        "sparse-kernel-ridge": "classifiers.sparse_kernel_ridge:SparseKernelRidge",
     },
     "converter": {
         "stf": "parsers.stf.converter:SemanticTextonForest",

@@ -12,7 +12,7 @@ from .least_squares import factorise, inverse_diagonal, lower_triangle, solve
 
 _MOST_AT_ONCE, _FEW = 25_000, 8
 # At 0, a category with few examples would seldom be named, and at 1 it would swamp the others.
-_FEW_SHOT_BOOST = 0.5
+FEW_SHOT_BOOST = 0.5
 _EXAMPLES_A_VALUE, _LONGEST = 4, 2048
 
 
@@ -43,16 +43,17 @@ class KernelRidge(CalibratedClassifier):
     def learn(self, X: Array, y: Array) -> None:
         self.origin_, spread = X.mean(axis=0), X.std(axis=0)
         self.spread_ = spread + (0.1 * spread.mean() or 1)
-        is_enough = X.shape[1] <= min(len(X) / _EXAMPLES_A_VALUE, _LONGEST)
-        self.axes_: Array | None = None
+        with threads(1):  # BLAS rounds differently on more
+            self.axes_ = self._axes((X - self.origin_) / self.spread_, y)
         self.scale_ = 1.0
-        if is_enough:
-            with threads(1):  # BLAS rounds differently on more
-                self.axes_ = _discriminant_axes((X - self.origin_) / self.spread_, y)
         points = self._scaled(X)
         self.scale_ = float(np.sqrt(self.gamma / (points.var(axis=0).sum() or 1)))
         points *= self.scale_
         self._solve(points, y)
+
+    def _axes(self, points: Array, y: Array) -> Array | None:
+        is_enough = points.shape[1] <= min(len(points) / _EXAMPLES_A_VALUE, _LONGEST)
+        return _discriminant_axes(points, y) if is_enough else None
 
     def teach(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit again with more examples, of new or known classes."""
@@ -75,21 +76,26 @@ class KernelRidge(CalibratedClassifier):
 
     def _solve(self, points: Array, y: Array) -> None:
         order, sizes = shuffled(len(points)), np.bincount(y)
-        self.points_, self.labels_ = points, y = np.asarray(points[order], np.float32), y[order]
-        self.halves_, self.duals_ = _halves(points), np.zeros((len(y), len(sizes)), np.float32)
+        points, y = np.asarray(points[order], np.float32), y[order]
+        self.labels_ = y
+        self._keep(points, np.zeros((len(y), len(sizes)), np.float32))
         shards = _shards(y)
         for shard in shards:
             duals, left_out = _fit_exactly(points[shard], y[shard], self.alpha)
             self.duals_[shard] += duals / len(shards)
         self.calibrate(left_out, y[shard][-len(left_out) :])
 
-    def responses(self, X: Array) -> Array:
-        def respond(rows: slice) -> Array:
-            return np.asarray(
-                _gaussian(self._scaled(X[rows]), self.points_, self.halves_) @ self.duals_
-            )
+    def _keep(self, points: Array, duals: Array) -> None:
+        self.points_, self.halves_, self.duals_ = points, _halves(points), duals
 
-        return np.concatenate(parallel_map(respond, batches(len(X), 256)))
+    def responses(self, X: Array) -> Array:
+        return self._at(self._scaled(X))
+
+    def _at(self, points: Array) -> Array:
+        def respond(rows: slice) -> Array:
+            return np.asarray(_gaussian(points[rows], self.points_, self.halves_) @ self.duals_)
+
+        return np.concatenate(parallel_map(respond, batches(len(points), 256)))
 
 
 def _shards(y: Array) -> list[Array]:
@@ -103,11 +109,10 @@ def _shards(y: Array) -> list[Array]:
 
 def _fit_exactly(points: Array, y: Array, alpha: float) -> tuple[Array, Array]:
     """The dual weights, and the last examples' responses had each been left out."""
-    sizes, halves = np.bincount(y), _halves(points)
+    sizes = np.bincount(y)
     shares = (sizes / np.median(sizes[y])).astype(np.float32)
-    targets = indicators(y, len(sizes)) * np.minimum(shares, 1) ** -_FEW_SHOT_BOOST
-    gram = lower_triangle(len(y), lambda a, b: _gaussian(points[a], points[b], halves[b]))
-    factor = factorise(gram, alpha * shares[y])
+    targets = indicators(y, len(sizes)) * np.minimum(shares, 1) ** -FEW_SHOT_BOOST
+    factor = factorise(gram_of(points), alpha * shares[y])
     duals, count = solve(factor, targets), min(LEFT_OUT, len(y))
     return duals, targets[-count:] - duals[-count:] / inverse_diagonal(factor, count)[:, None]
 
@@ -125,6 +130,12 @@ def _spectrum(centred: Array) -> tuple[Array, Array]:
     """Variances, as multiples of their mean, and their axes."""
     variances, axes = np.linalg.eigh((centred.T @ centred).astype(np.float64))
     return np.maximum(variances, 0) / (variances.mean() or 1), axes
+
+
+def gram_of(points: Array) -> Array:
+    """The lower triangle of their kernel matrix."""
+    halves = _halves(points)
+    return lower_triangle(len(points), lambda a, b: _gaussian(points[a], points[b], halves[b]))
 
 
 def _halves(points: Array) -> Array:

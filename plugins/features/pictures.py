@@ -12,3 +12,10 @@ def square_channels(picture: Array, size: int) -> Array:
     image = Image.fromarray(picture if is_photo else picture.astype(np.float32))
     resized = np.asarray(image.resize((size, size), Image.Resampling.BILINEAR), np.float32)
     return np.moveaxis(np.atleast_3d(resized), 2, 0) / np.float32(255 if is_photo else 1)
+
+
+def as_photo(picture: Array) -> Array:
+    """uint8 RGB, with a sketch's ink black on white."""
+    if picture.dtype == np.uint8:
+        return picture
+    return np.repeat(np.rint(255 * (1 - picture)).astype(np.uint8)[..., None], 3, axis=2)

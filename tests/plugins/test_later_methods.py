@@ -22,7 +22,9 @@ def problem(count, length, seed=0):
     return X.astype(np.float32), y
 
 
-@parametrize_with_checks([create("classifier", "ridge"), create("classifier", "kernel-ridge")])
+@parametrize_with_checks(
+    [create("classifier", name) for name in ("ridge", "kernel-ridge", "sparse-kernel-ridge")]
+)
 def test_scikit_learn_accepts_them(estimator, check):
     check(estimator)
 

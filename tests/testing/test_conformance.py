@@ -28,7 +28,8 @@ SMALL = {
     "generated-scenes": {"train": 2, "database": 2, "queries": 2},
 }
 # Checked where their checkpoints and files are made: test_deep.py and test_*_datasets.py.
-ELSEWHERE = {"backbone", "backbone-edges", "patch-head", "everyday", "checkpoint", "embedding"}
+ELSEWHERE = {"backbone", "backbone-edges", "siglip", "patch-head", "everyday", "checkpoint"}
+ELSEWHERE |= {"embedding"}
 BUILT_INS = [
     (info.kind, info.name)
     for info in sketchseek.plugins()

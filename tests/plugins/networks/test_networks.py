@@ -12,6 +12,7 @@ from PIL import Image
 
 import sketchseek
 from sketchseek import ModelError, create
+from sketchseek.testing import check
 from sketchseek_plugins.networks import built, graph, owlvit, runtime, siglip, tokens
 from sketchseek_plugins.networks.base import unit
 from sketchseek_plugins.networks.checkpoint import Checkpoint
@@ -223,3 +224,18 @@ def test_networks_open_no_connection_and_need_no_torch(tiny_siglip, tiny_owlvit,
 
 def test_networks_run_with_avx2_alone(tiny_siglip, tiny_owlvit):
     run_recorded(USE_BOTH, tiny_siglip[0], tiny_owlvit[0], ONEDNN_MAX_CPU_ISA="AVX2")
+
+
+def test_the_featurizer_pools_the_inner_layers_of_a_sketch_in_black_on_white(tiny_siglip):
+    folder, model, _ = tiny_siglip
+    featurizer = create("featurizer", "siglip", checkpoint=str(folder), layers=[1])
+    check("featurizer", featurizer)
+    ink = np.zeros((64, 64), np.float32)
+    ink[10:50, 20:30] = 1
+    seen = model.vision_model(
+        torch.tensor(1 - 2 * ink).expand(1, 3, -1, -1), output_hidden_states=True
+    )
+    patches = torch.layer_norm(seen.hidden_states[1][0], [64])
+    parts = torch.stack([seen.pooler_output[0], patches.mean(0), patches.amax(0)])
+    for ours, theirs in zip(featurizer.transform([ink]).reshape(3, 1, 64), parts, strict=True):
+        assert_alike(ours, theirs[None], 0.99)
