@@ -62,6 +62,12 @@ pipelines:
     doubt: {decoys: 800}
 
   sketch-best:
+    description: Inner layers of SigLIP 2, and sparse kernel ridge regression. It can be taught.
+    canvas: {size: 224, extent: 0.9, line_width: 3.5}
+    featurizer: siglip
+    classifier: sparse-kernel-ridge
+
+  sketch-dinov2:
     description: DINOv2 and edge features, and kernel ridge regression. Needs the extra deep.
     canvas: {size: 224, extent: 0.9, line_width: 4, stretch: 0.5, mirror: true}
     featurizer: {name: backbone-edges, checkpoint: facebook/dinov2-small, size: 224}
@@ -148,6 +154,7 @@ pipelines:
     description: The shipped photo model for any words, with no regions.
     extends: scene-siglip
     photo: {bits: 8}
+    sketch: {dataset: tu-berlin}
     hasher: {name: frame, bits: 1024}
 
   scene-open:
@@ -230,7 +237,7 @@ experiments:
     pipelines: [sketch-pixels, sketch-gist, sketch-pyramid]
 
   beyond-sketches:
-    description: Later methods against the paper's, on the same folds. Needs the extra deep.
+    description: Later methods against the paper's, on the same folds.
     extends: eitz2012
     pipelines: [sketch-paper, sketch-compact, sketch-best]
     baseline: sketch-paper
@@ -465,6 +472,25 @@ experiments:
       protocol.database: [image, text]
       hasher.bits: [16, 32, 64]
 
+  sketch-photo:
+    description: Search by sketch on Sketchy, which nothing is fitted on, beside SigLIP 2 alone.
+    parts: [sketch-photo-categories, sketch-photo-poses]
+
+  sketch-photo-categories:
+    description: Every sketch searches all the photos, and those of its category are relevant.
+    dataset: sketchy
+    protocol: {query: sketch, database: image, training: coco-search}
+    relevance: same-class
+    pipelines: [scene-open, scene-siglip]
+    baseline: scene-siglip
+    metrics: [map]
+
+  sketch-photo-poses:
+    description: The share of sketches whose own photo comes first among those of its category.
+    extends: sketch-photo-categories
+    relevance: {name: paired, within_class: true}
+    metrics: [{name: success, k: 1}]
+
   text-photo:
     description: Search in one's own words on coco-search, beside SigLIP 2 alone.
     parts: [text-photo-structured, text-photo-layouts, text-photo-captions]
@@ -474,9 +500,9 @@ experiments:
     dataset: coco-search
     protocol: {query: text, refused: zero}
     pipelines:
-      scene-open: {extends: scene-open}
-      scene-open-100: {extends: scene-open, search: {shortlist: 100}}
-      scene-quick: {extends: scene-quick}
+      scene-open: {extends: scene-open, sketch: &no-sketches {dataset: null}}
+      scene-open-100: {extends: scene-open, sketch: *no-sketches, search: {shortlist: 100}}
+      scene-quick: {extends: scene-quick, sketch: *no-sketches}
       scene-siglip: {extends: scene-siglip}
     baseline: scene-siglip
     sweep:

@@ -72,7 +72,7 @@ class RegionDetector(TextReader):
 def standardised(patches: Array) -> Array:
     """Each with a mean of 0 and a variance of 1, as the next layer would read it."""
     centred = patches - patches.mean(axis=-1, keepdims=True)
-    return unit(centred) * patches.shape[-1] ** 0.5
+    return np.asarray(unit(centred) * patches.shape[-1] ** 0.5)
 
 
 def unit(vectors: Array) -> Array:

@@ -180,6 +180,10 @@ class Representation(Component, ABC):
 
     # Ranking.
 
+    def refine(self, query: Query, nearest: Callable[[int], Records]) -> Query:
+        """The query as the collection improves it. ``nearest`` gives so many photos' records."""
+        return query
+
     def probes(self, query: Query, hashed: Callable[[Array], Array]) -> Array:
         """What the codes are searched with. ``hashed`` turns vectors into that."""
         return hashed(query.vectors)

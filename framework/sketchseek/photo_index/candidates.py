@@ -37,7 +37,8 @@ class Candidates:
         if not among.any():
             return []
         photos = self.snapshot.stored.collection(self.model.distance, among)
-        slots, scores = self.model.ranker(photos, self.codes_only).top(query, count)
+        ranker = self.model.ranker(photos, self.codes_only)
+        slots, scores = ranker.top(query := ranker.refined(query), count)
         explained = self.model.representation.explain(query, photos.records(slots))
         return list(map(Candidate, slots.tolist(), scores.tolist(), explained, strict=True))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import attrs
 import numpy as np
 
-from sketchseek.codes.collection import Collection
+from sketchseek.codes.collection import Collection, Records
 from sketchseek.components.hashing import Hasher
 from sketchseek.components.representation import Representation
 from sketchseek.data.arrays import Array
@@ -28,6 +28,16 @@ class Ranker:
     codes_only: bool = False
 
     @blas_limits.at_most(1)  # its rounding changes with its threads
+    def refined(self, query: Query) -> Query:
+        """What ``top`` is to be given, and its hits explained by."""
+
+        def nearest(count: int) -> Records:
+            ids, _ = _nearest_of_any(*self.photos.codes.search(self._probes(query), count), count)
+            return self.photos.records(np.sort(ids))
+
+        return query if self.codes_only else self.representation.refine(query, nearest)
+
+    @blas_limits.at_most(1)
     def top(self, query: Query, count: int) -> tuple[Array, Array]:
         """The ids and scores of the best photos, with ties in order of id."""
         is_rescored = self.representation.scorer(query, self.codes_only) is not None
@@ -52,6 +62,7 @@ class Ranker:
         return np.concatenate(parts)
 
     def _score(self, queries: Sequence[Query]) -> Array:
+        queries = list(map(self.refined, queries))
         codes, probes = self.photos.codes, list(map(self._probes, queries))
         distances = codes.distances(np.concatenate(probes))[:, : len(codes)]
         if len(distances) > len(queries):

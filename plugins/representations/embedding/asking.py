@@ -6,18 +6,20 @@ from typing import Any
 import attrs
 import numpy as np
 
-from sketchseek import InputError, Query, Region, Request, Sketch, naming
+from sketchseek import Array, InputError, Query, Region, Request, Sketch, naming
 
 from ...networks.base import unit
 from ...parsers.open_grammar import read
 from ...parsers.wanted import Reading, Wanted, with_article
+from .drawn import NAME, Drawn
 from .judging import Described
 from .meanings import Both, Example
 from .nouns import Phrase
+from .sketch_map import Seen, picture, spoken
 lazy from ...parsers.colours import COLOURS
 
 MAX_CHARACTERS, MAX_REGIONS = 1000, 16
-_DRAWN = "the sketch"
+_GUESSES = 3
 # How much a text that only denies things steers the shortlist of another form.
 _DENIAL = 0.25
 
@@ -59,8 +61,13 @@ class Asker:
             if region.sketch is not None:
                 with naming(f"region {number}"):
                     colours = _colours(region.attributes)
-                    name, phrase = self.sketch_phrase(region.sketch, region.object or None)
-                drawn[text := with_article(f"{colours}sketch {number} ({name})")] = phrase
+                name = spoken(region.object)[:MAX_CHARACTERS]
+                text = with_article(f"{colours}sketch {number}") + f" ({name})" * bool(name)
+                drawn[text] = (
+                    self.phrase(with_article(name))
+                    if name
+                    else self._phrase_towards(self._seen(region.sketch).direction)
+                )
             box = (*corners.min(axis=0).tolist(), *corners.max(axis=0).tolist())
             return Wanted((text,), box=box)
 
@@ -68,27 +75,53 @@ class Asker:
         return self._query("layout", Reading("", things), drawn)
 
     def sketch_query(self, request: Request) -> Query:
-        name = request.category or self._recognised(request.sketch)
-        text = with_article(spoken(name))
-        query = self._query("text", Reading(text, (Wanted((text,)),)))
-        return attrs.evolve(query, understood=f"a sketch of {name}")
+        """A chosen category says which photos match. The drawing still orders them by pose."""
+        sketch, category = request.sketch, request.category
+        understood = f"a sketch of {category}" if category else f"a sketch{self._guesses(sketch)}"
+        if category:
+            text = _checked(with_article(spoken(category)))
+            named = self._query("text", Reading(text, (Wanted((text,)),)))
+            if sketch is None or not self.is_calibrated:
+                return attrs.evolve(named, understood=understood)
+            phrase, pose = named.meaning.phrases[text], self._seen(sketch).pose
+            posed = Drawn(self.steps["nouns"].centred(phrase.encoded), phrase, pose, selects=False)
+            return Query("text", named.vectors, Both(posed, named.meaning), understood)
+        assert sketch is not None
+        if not self.is_calibrated:
+            vector = self.steps["encoder"].encode_image(picture(sketch)).vector
+            return Query("image", vector[None], understood=understood)
+        seen = self._seen(sketch)
+        drawn = Drawn(seen.direction, self._phrase_towards(seen.direction), seen.pose)
+        alone = Described(Reading("", (Wanted((NAME,)),)), {NAME: drawn.phrase}, None)
+        vectors = self.steps["summary"].of_query(alone, self.steps["nouns"])
+        return Query("text", unit(vectors + seen.direction), drawn, understood)
 
-    def sketch_phrase(self, sketch: Sketch | None, category: str | None) -> tuple[str, Phrase]:
-        """A few words for a sketch, and the sketch as something to look for in boxes."""
-        name = spoken(category or self._recognised(sketch))
-        return name, self.phrase(with_article(name))
+    def _seen(self, sketch: Sketch) -> Seen:
+        seen: Seen = self.steps["sketch"].see(sketch, self.steps["encoder"], self.steps["pose"])
+        return seen
 
-    def _recognised(self, sketch: Sketch | None) -> str:
-        assert self.recognizer is not None
-        [answer] = self.recognizer().recognize(sketch, top=1)
-        return str(answer.predictions[0].label)
+    def _phrase_towards(self, direction: Array) -> Phrase:
+        """A text that lies this way from the mean noun. A detector gets the nouns nearest it."""
+        nouns = self.steps["nouns"]
+        mean = nouns.mean_[: nouns.width_]
+        encoded = unit(mean + direction * np.sqrt(max(1 - mean @ mean, 0), dtype=np.float32))
+        phrase = Phrase(encoded, encoded[:0], nouns.likeness(encoded))
+        return attrs.evolve(phrase, detected=unit(phrase.of_nearest(nouns.detected)))
+
+    def _guesses(self, sketch: Sketch | None) -> str:
+        """They play no part in the search. They are what the user might choose from."""
+        if self.recognizer is None:
+            return ""
+        [answer] = self.recognizer().recognize(sketch, top=_GUESSES)
+        guesses = ", ".join(guess.label for guess in answer.predictions)
+        return f" ({guesses}?)" if answer.sure else f" (the recogniser says: {answer.doubt})"
 
     def with_text(self, main: Query, request: Request) -> Query:
         """Beside a sketch, "on the left" and "next to a tree" are about the drawing."""
         text, is_drawn = _checked(str(request.text)), request.form == "sketch"
-        reading, drawn = read(text, _DRAWN if is_drawn else None), {}
-        if is_drawn and _DRAWN in reading.phrases:
-            drawn[_DRAWN] = self.sketch_phrase(request.sketch, request.category)[1]
+        reading, drawn = read(text, NAME if is_drawn else None), {}
+        if is_drawn and NAME in reading.phrases:
+            drawn[NAME] = _subject_of(main.meaning)
         own, meaning = self._query("text", reading, drawn), main.meaning
         if isinstance(meaning, Example):
             meaning = attrs.evolve(meaning, selects=True)
@@ -122,8 +155,12 @@ class Asker:
         return Query(view, vectors, meaning, understood, notes)
 
 
-def spoken(category: str) -> str:
-    return category.replace("_", " ").lower()[:MAX_CHARACTERS]
+def _subject_of(meaning: Any) -> Phrase:
+    """Of a sketch's query, which is ``Described`` where a category came with no drawing."""
+    if isinstance(meaning, Described):
+        return next(iter(meaning.phrases.values()))
+    drawn: Drawn = meaning.main if isinstance(meaning, Both) else meaning
+    return drawn.phrase
 
 
 def _checked(text: str) -> str:

@@ -108,6 +108,9 @@ class Nouns(Component):
     def centred(self, encoded: Array) -> Array:
         return unit(encoded - self.mean_[: self.width_])
 
+    def likeness(self, encoded: Array) -> Array:
+        return np.asarray(self._centred @ self.centred(encoded))
+
     def whiten(self, encoded: Array) -> Array:
         """Vectors in which different nouns are nearly orthogonal, so that a sum keeps each."""
         return unit(self.centred(encoded) @ self._axes.T / self.spreads_) @ self._axes
@@ -117,7 +120,7 @@ class Nouns(Component):
     ) -> Phrase:
         """A detector may know only English. It then gets the nouns that the encoder finds alike."""
         [encoded] = encoder.encode_texts([text])
-        phrase = Phrase(encoded, np.zeros(0, np.float32), self._centred @ self.centred(encoded))
+        phrase = Phrase(encoded, np.zeros(0, np.float32), self.likeness(encoded))
         if detector is None:
             return phrase
         [own], translated = detector.encode_texts([text]), unit(phrase.of_nearest(self.detected))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
+import attrs
 import numpy as np
 
 from sketchseek import (
     Array,
     Column,
     Explanation,
-    Hit,
     InputError,
     ItemSet,
     Phase,
@@ -23,25 +23,30 @@ from sketchseek import (
     parallel_map,
 )
 
-from .asking import Asker, spoken
+from .asking import Asker
 from .boxes import best_boxes, colour_levels
 from .calibrator import Calibrator
+from .drawn import Drawn, SketchScore
 from .evidence import Evidence
-from .meanings import Example, Judgement, Meaning
+from .meanings import Both, Example, Judgement, Meaning
 from .nouns import Nouns
 from .photo_records import PhotoRecords
+from .pose import Pose
 from .region_records import Features, RegionRecords
+from .sketch_map import SketchMap, spoken
 from .summaries import Summaries
-lazy from ...layouts.shape import shape_similarity
+
+# So many of the nearest codes are looked through for photos that plainly show a sketch's subject.
+_EXAMPLES = 200
 
 
 @component
 class Embedding(Representation):
-    """Any text, photo or layout, through an ``encoder`` and optionally a ``detector``.
+    """Any text, photo, layout or sketch, through an ``encoder`` and optionally a ``detector``.
 
     With neither a detector nor a hasher it is the encoder alone: it needs no fitting, and ranks by
     the cosine. Otherwise it is fitted on photos with boxes and captions, and scores a shortlist
-    with the probability of a match, from the columns "photo" and "regions".
+    with the probability of a match, from the columns "photo", "regions" and "pose".
     """
 
     slots: ClassVar[Mapping[str, str | type]] = {
@@ -52,19 +57,31 @@ class Embedding(Representation):
         "photo": PhotoRecords,
         "regions": RegionRecords,
         "calibrator": Calibrator,
+        "sketch": SketchMap,
+        "pose": Pose,
+        "sketch_score": SketchScore,
     }
 
     @property
     def forms(self) -> Sequence[str]:
-        return ("text", "image", "layout", "sketch")
+        return (
+            "text",
+            "image",
+            "layout",
+            *["sketch"] * (self._has_pose or not self._is_calibrated),
+        )
 
     @property
     def forms_with_text(self) -> Sequence[str]:
-        return ("image", "layout", "sketch") * self._is_calibrated
+        return [form for form in self.forms if form != "text"] * self._is_calibrated
 
     @property
     def takes_sketch_regions(self) -> bool:
-        return self._is_calibrated
+        return self._has_pose
+
+    @property
+    def _has_pose(self) -> bool:
+        return self._is_calibrated and self.steps["sketch"].dataset is not None
 
     @property
     def _has_regions(self) -> bool:
@@ -77,6 +94,7 @@ class Embedding(Representation):
     @property
     def columns(self) -> Mapping[str, Column]:
         names = ["photo"] * self._is_calibrated + ["regions"] * self._has_regions
+        names += ["pose"] * self._has_pose
         return {name: Column(self.steps[name].width) for name in names}
 
     def conflict(self) -> tuple[str, str] | None:
@@ -85,30 +103,39 @@ class Embedding(Representation):
     # Fitting.
 
     def phases(self) -> Sequence[Phase]:
-        encoded = ["noun-vectors", "training-photos"]
+        encoded, mapped = ["noun-vectors", "training-photos"], ["sketch-map"] * self._has_pose
         phases = [
             Phase("noun-vectors", "fit_nouns", ["encoder", "detector", "nouns"]),
-            Phase("training-photos", "encode_training", ["regions.count"], encoded[:1]),
-            Phase("records", "fit_records", ["photo", "regions"], encoded),
+            *[Phase(name, "fit_sketch_map", ["encoder", "sketch", "pose"]) for name in mapped],
+            Phase("training-photos", "encode_training", ["regions.count"], [encoded[0], *mapped]),
+            Phase(
+                "records", "fit_records", ["photo", "regions", *["pose"] * self._has_pose], encoded
+            ),
             Phase("views", "fit_summaries", ["summary"], encoded),
             Phase("calibration", "fit_calibrator", ["calibrator"], [*encoded, "records", "views"]),
         ]
         return phases * self._is_calibrated
 
     def encoding_needs(self) -> Sequence[str]:
-        return ["encoder", *["detector", "regions.count", "noun-vectors"] * self._has_regions]
+        boxes = ["detector", "regions.count", "noun-vectors"] * self._has_regions
+        return ["encoder", *boxes, *["sketch-map"] * self._has_pose]
 
     def fit_nouns(self, training: ItemSet) -> None:
         _labels(training)  # before any slow work
         self.steps["nouns"].fit(self.steps["encoder"], self.steps.get("detector"))
 
-    def encode_training(self, training: ItemSet, _: None) -> Features:
+    def fit_sketch_map(self, _: ItemSet) -> None:
+        self.steps["sketch"].fit(self.steps["encoder"], self.steps["pose"])
+
+    def encode_training(self, training: ItemSet, *_: None) -> Features:
         return self.encode(training.subset(training.having("image")).read("image"))
 
     def fit_records(self, training: ItemSet, _: None, features: Features) -> None:
         self.steps["photo"].fit(features["vector"])
         if self._has_regions:
             self.steps["regions"].fit(features, self.steps["nouns"])
+        if self._has_pose:
+            self.steps["pose"].fit_photos(features["pose"])
 
     def fit_calibrator(self, training: ItemSet, _: None, features: Features, *__: Any) -> None:
         evidence, asker = Evidence(self.steps, self.records(features)), Asker(self.steps, True)
@@ -127,15 +154,22 @@ class Embedding(Representation):
         return {name: np.stack([row[name] for row in rows]) for name in rows[0]}
 
     def _features_of(self, photo: Array) -> Features:
+        encoder, pose = self.steps["encoder"], self.steps["pose"]
+
+        def see(boxes: Array | None) -> tuple[Array, Features]:
+            seen = encoder.encode_image(photo, boxes, [pose.layer] * self._has_pose)
+            posed = {"pose": pose.of_photo(seen.patches[0])} if self._has_pose else {}
+            return seen.regions, {"vector": seen.vector, **posed}
+
         if not self._has_regions:
-            return {"vector": self.steps["encoder"].encode_image(photo).vector}
+            return see(None)[1]
         found = self.steps["detector"].detect(photo)
         kept = best_boxes(found, self.steps["nouns"], self.steps["regions"].count)
-        seen = self.steps["encoder"].encode_image(photo, found.boxes[kept])
+        regions, whole = see(found.boxes[kept])
         return {
-            "vector": seen.vector,
+            **whole,
             "boxes": found.boxes[kept],
-            "encoded": seen.regions.astype(np.float16),
+            "encoded": regions.astype(np.float16),
             "detected": found.vectors[kept].astype(np.float16),
             "offsets": found.offsets[kept],
             "colours": colour_levels(photo, found.boxes[kept]),
@@ -154,6 +188,8 @@ class Embedding(Representation):
         if self._has_regions:
             wholes, _ = photo.unpack(records["photo"])
             records["regions"] = self.steps["regions"].pack(features, wholes, nouns)
+        if self._has_pose:
+            records["pose"] = self.steps["pose"].pack(features["pose"])
         return records
 
     # Queries. Each has a Meaning, which judges the records of a shortlist.
@@ -180,6 +216,15 @@ class Embedding(Representation):
 
     # Ranking.
 
+    def refine(self, query: Query, nearest: Callable[[int], Records]) -> Query:
+        meaning = query.meaning
+        drawn = meaning.main if isinstance(meaning, Both) else meaning
+        if not isinstance(drawn, Drawn) or not drawn.selects:
+            return query
+        drawn = drawn.fed_back(Evidence(self.steps, nearest(_EXAMPLES)))
+        meaning = attrs.evolve(meaning, main=drawn) if isinstance(meaning, Both) else drawn
+        return attrs.evolve(query, meaning=meaning)
+
     def scorer(self, query: Query, codes_only: bool) -> Callable[[Records], Array] | None:
         return partial(self.score, query) if self._is_calibrated and not codes_only else None
 
@@ -193,16 +238,6 @@ class Embedding(Representation):
 
     def _judged(self, meaning: Meaning, records: Records) -> Judgement:
         return meaning.judge(Evidence(self.steps, records))
-
-    def shape_scores(self, request: Request, hits: Sequence[Hit]) -> Sequence[float]:
-        assert request.sketch is not None and request.recognizer is not None
-        sketch, recognizer = request.sketch, request.recognizer()
-
-        def score(hit: Hit) -> float:
-            box = hit.matches[0].box if hit.matches else (0, 0, 1, 1)
-            return (shape_similarity(recognizer, sketch, hit.path, box) + (not hit.partial)) / 2
-
-        return parallel_map(score, hits)
 
 
 def _labels(training: ItemSet) -> tuple[dict[str, dict[int, Array]], list[list[str]]]:

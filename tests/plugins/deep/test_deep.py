@@ -16,7 +16,8 @@ from tests.drawings import write_folder, write_photos
 torch = pytest.importorskip("torch", reason="needs the extra deep")
 transformers = pytest.importorskip("transformers", reason="needs the extra deep")
 
-PLACES = [("cpu", "bfloat16"), *[("cuda", "bfloat16")] * torch.cuda.is_available()]
+PLACES = [("cpu", "bfloat16")]
+PLACES += [("cuda", "bfloat16"), ("cuda", "float32")] * torch.cuda.is_available()
 LABELS = {0: "N/A", 1: "car", 2: "Teddy Bear, plush"}
 
 
@@ -67,7 +68,7 @@ def head_settings(dinov2):
 
 def sketch_model(dinov2, data):
     featurizer = {"checkpoint": dinov2, "size": 56, "precision": "float32"}
-    return sketchseek.train("sketch-best", data, settings={"featurizer": featurizer})
+    return sketchseek.train("sketch-dinov2", data, settings={"featurizer": featurizer})
 
 
 @pytest.mark.parametrize(("name", "tuned_blocks"), [("backbone", 1), ("backbone-edges", 0)])

@@ -1,8 +1,8 @@
 """The representation ``embedding``, through an index, on networks that make no mistakes."""
 
 import json
+import re
 from itertools import permutations, product
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -122,13 +122,24 @@ STROKES = [[[0, 0], [9, 9]], [[0, 9], [9, 0]]]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg"><path d="M0 0 90 90 90 0" stroke="black"/></svg>'
 
 
-@pytest.fixture
-def drawing_dogs(index, monkeypatch):
-    """Every sketch is a dog."""
-    answer = SimpleNamespace(predictions=[SimpleNamespace(label="dog")])
-    recognizer = SimpleNamespace(recognize=lambda *_, **__: [answer])
-    monkeypatch.setattr(sketchseek.PhotoIndex, "recognizer", lambda _: recognizer)
-    return index
+@pytest.mark.parametrize(("name", "expected"), [("dog", DOGS), ("fox", {"fox"}), ("walrus", set())])
+def test_a_sketch_finds_its_subject_whatever_the_recogniser_says(index, name, expected):
+    answer = index.search(sketch=toy.drawing(name))
+    assert set(map(stem, answer.results[: len(expected)])) == expected <= matches(answer)
+    assert bool(matches(answer)) == bool(expected) and name not in answer.understood
+    assert all(hit.matches or hit.missing == ("the sketch",) for hit in answer.results)
+
+
+def test_a_sketch_outlines_its_subject(index):
+    [hit] = index.search(sketch=toy.drawing("horse"), top=1).results
+    assert hit.matches[0].box == pytest.approx((0.525, 0.525, 0.725, 0.725), abs=0.01)
+
+
+def test_a_model_fitted_with_no_sketches_refuses_them(build):
+    plain = build("scene-quick", {"encoder": "toy", "sketch.dataset": None}, toy.training())
+    assert "pose" not in plain.model.columns
+    with pytest.raises(InputError, match="and not sketch"):
+        plain.search(sketch=STROKES)
 
 
 @pytest.mark.parametrize(
@@ -142,17 +153,15 @@ def drawing_dogs(index, monkeypatch):
         ("a fox", set()),
     ],
 )
-def test_a_text_narrows_a_sketch(drawing_dogs, text, expected):
-    assert matches(drawing_dogs.search(text, sketch=STROKES)) == expected
+def test_a_text_narrows_a_sketch(index, text, expected):
+    assert matches(index.search(text, sketch=STROKES)) == expected
 
 
-def test_a_chosen_category_stands_in_for_the_guess(drawing_dogs, tmp_path, cli):
-    assert matches(drawing_dogs.search(sketch=STROKES, category="fox")) == {"fox"}
-    assert matches(drawing_dogs.search("with a horse", sketch=STROKES, category="cat")) == {
-        "between"
-    }
+def test_a_chosen_category_says_which_photos_match(index, tmp_path, cli):
+    assert matches(index.search(sketch=STROKES, category="fox")) == {"fox"}
+    assert matches(index.search("with a horse", sketch=STROKES, category="cat")) == {"between"}
     (tmp_path / "dog.svg").write_text(SVG)
-    arguments = "--sketch", tmp_path / "dog.svg", "--index", drawing_dogs.path
+    arguments = "--sketch", tmp_path / "dog.svg", "--index", index.path
     assert cli("search", "--category", "fox", *arguments).stdout.startswith("a sketch of fox")
 
 
@@ -171,7 +180,7 @@ def test_a_text_narrows_a_layout_or_a_photo(index, folder):
     assert set(map(stem, shortlist.results)) == {"dog-cat", "cat-dog"}
 
 
-def test_a_region_may_be_a_sketch(drawing_dogs, tmp_path, cli):
+def test_a_region_may_be_a_sketch(index, tmp_path, cli):
     def layout(sketch, **more):
         cat = {"object": "cat", "box": [0, 0, 0.25, 0.25]}
         return {"regions": [{"sketch": sketch, "box": [0.25, 0, 0.5, 0.25], **more}, cat]}
@@ -180,25 +189,23 @@ def test_a_region_may_be_a_sketch(drawing_dogs, tmp_path, cli):
     (own / "dog.svg").write_text(SVG)
     (own / "layout.json").write_text(json.dumps(layout("dog.svg")))
     for given in (STROKES, sketchseek.Sketch.from_strokes(STROKES), own / "dog.svg"):
-        assert matches(drawing_dogs.search(layout=layout(given))) == {"cat-dog"}
-    assert matches(drawing_dogs.search(layout=layout(STROKES, attributes=["blue"]))) == set()
-    assert matches(drawing_dogs.search(layout=layout(STROKES, object="fox"))) == set()
+        assert matches(index.search(layout=layout(given))) == {"cat-dog"}
+    assert matches(index.search(layout=layout(STROKES, attributes=["blue"]))) == set()
+    assert matches(index.search(layout=layout(STROKES, object="fox"))) == set()
     with pytest.raises(InputError, match=r"region 1: .*list of strokes"):
-        drawing_dogs.search(layout=layout(str(own / "dog.svg")))
+        index.search(layout=layout(str(own / "dog.svg")))
     with pytest.raises(InputError, match=r"region 1: .*must be colours"):
-        drawing_dogs.search(layout=layout(STROKES, attributes=["tall"]))
+        index.search(layout=layout(STROKES, attributes=["tall"]))
     lines = [
         {"layout": "layout.json"},
         {"layout": layout("dog.svg"), "text": "no horse"},
         {"sketch": "dog.svg", "text": "right of a cat"},
     ]
     (own / "lines.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    printed = cli(
-        "search", "--queries", own / "lines.jsonl", "--index", drawing_dogs.path, "--paths"
-    )
+    printed = cli("search", "--queries", own / "lines.jsonl", "--index", index.path, "--paths")
     assert printed.stdout.count("\n") == printed.stdout.count("cat-dog.png") == 3
-    arguments = "a cat", "--sketch", own / "dog.svg", "--index", drawing_dogs.path
-    assert cli("search", *arguments).stdout.startswith("a sketch of dog + cat")
+    arguments = "a cat", "--sketch", own / "dog.svg", "--index", index.path
+    assert re.match(r"a sketch.* \+ cat", cli("search", *arguments).stdout)
 
 
 def test_a_photo_finds_itself_first(index, folder):
@@ -242,15 +249,19 @@ def test_no_match_is_an_answer(index, cli):
 
 
 def test_without_regions_it_says_what_it_ignores(build):
-    quick = build("scene-quick", {"encoder": "toy"}, toy.training())
+    quick = build(
+        "scene-quick", {"encoder": "toy", "sketch": toy.SETTINGS["sketch"]}, toy.training()
+    )
     answer = quick.search("a horse on the left", names=False)
     assert stem(answer.results[0]) == "between" and "ignores" in answer.notes[0]
     assert matches(quick.search("a walrus")) == set()
+    assert stem(quick.search(sketch=toy.drawing("fox")).results[0]) == "fox"
 
 
 def test_the_encoder_alone_needs_no_data(build):
     alone = build("scene-siglip", {"encoder": "toy"}, None)
     assert stem(alone.search("a fox", names=False).results[0]) == "fox"
+    assert stem(alone.search(sketch=toy.drawing("fox")).results[0]) == "fox"
     with pytest.raises(InputError, match="cannot combine text and image"):
         alone.search("a fox", image=toy.picture())
     with pytest.raises(InputError, match="takes no sketches in a layout"):
@@ -261,7 +272,7 @@ def test_the_encoder_alone_needs_no_data(build):
 def test_the_shipped_model_is_the_default_and_keeps_to_its_budget():
     model = sketchseek.Retriever.load()
     assert model.spec.name == "scene-open" and model.hasher.bits == 8 * 128
-    assert sum(column.width for column in model.representation.columns.values()) <= 1972
+    assert sum(column.width for column in model.representation.columns.values()) <= 1972 + 392
 
 
 def test_counting_against_every_outcome():

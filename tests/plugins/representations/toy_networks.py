@@ -20,11 +20,13 @@ ANIMALS = [
     ("sheep", (250, 250, 250)), ("cow", (10, 10, 10)), ("fox", (250, 130, 0)),
 ]  # fmt: skip
 RED_DOG, BLUE_DOG, CAT, HORSE, SHEEP, COW, FOX = range(7)
+DRAWN = ["dog", "cat", "horse", "sheep", "cow", "fox", "walrus"]
 SETTINGS = {
     "encoder": "toy",
     "detector": "toy",
     "regions": {"count": 8, "code_bytes": 16},
     "nouns.directions": 32,
+    "sketch": {"dataset": "generated-sketches", "per_class": 3, "names": 0.0},
 }
 
 
@@ -55,13 +57,23 @@ def animals(photo):
     ]
 
 
+def drawing(name):
+    """An animal is drawn as a number of separate lines."""
+    return [[[0, row], [9, row + 0.1]] for row in range(DRAWN.index(name) + 1)]
+
+
+def in_drawing(picture):
+    count = ndimage.label(picture[..., 0] < 128)[1]
+    return ["drawing", *DRAWN[count - 1 : count]]
+
+
 class ToyEncoder(ImageTextEncoder):
     """Sums the words of what it sees."""
 
     def encode_texts(self, texts):
         return np.array(list(map(said, texts)))
 
-    def encode_image(self, picture, boxes=None):
+    def encode_image(self, picture, boxes=None, layers=()):
         def seen(names):
             noise = 0.02 * vector(picture.tobytes())
             return unit(np.eye(WIDTH, dtype=np.float32)[0] + 0.1 * said(" ".join(names)) + noise)
@@ -71,9 +83,10 @@ class ToyEncoder(ImageTextEncoder):
             seen(name for name, own in found if np.allclose(own, box))
             for box in (() if boxes is None else boxes)
         ]
-        return ImageFeatures(
-            seen(name for name, _ in found), np.zeros((1, 1, 1)), np.array(regions)
-        )
+        names = [name for name, _ in found] if len(picture) != 224 else in_drawing(picture)
+        rng = np.random.default_rng(zlib.crc32(picture.tobytes()))
+        patches = rng.standard_normal((len(layers), 4, 4, 8), np.float32)
+        return ImageFeatures(seen(names), patches, np.array(regions))
 
 
 class ToyDetector(RegionDetector):
