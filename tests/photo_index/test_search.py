@@ -2,6 +2,7 @@ import json
 import os
 from pathlib import Path
 
+import attrs
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
@@ -183,3 +184,13 @@ def test_the_index_command_sums_up(cli, scenes, scene_model, tmp_path):
     assert "bad.jpg: is damaged, or is not a picture" in said
     assert "3 added" in said
     assert "3 unchanged, 1 skipped; 0 decoded" in cli("index", "p", "--index=i").stderr
+
+
+def test_a_search_by_label_says_when_the_recogniser_doubts_it(index, recognizer, doodles):
+    house, own = (
+        doodles.subset(doodles.labels == "house").sketches[0],
+        PhotoIndex(index, recognizer),
+    )
+    assert not own.search(sketch=house).notes
+    [note] = own.search(sketch=attrs.evolve(house, unevenness=99)).notes
+    assert "does not look like a sketch" in note

@@ -143,14 +143,16 @@ class SemanticVectors(SemanticSteps):
 
     def _sketch_query(self, request: Request) -> Query:
         """Search for the sketch's category (Eitz 2012, 8.2)."""
-        labels = [request.category or ""]
+        labels, doubt = [request.category or ""], None
         if request.category is None:
             assert request.recognizer is not None
             recognizer = request.recognizer()
             [answer] = recognizer.recognize(request.sketch, top=len(recognizer.categories))
-            labels = [prediction.label for prediction in answer.predictions]
+            labels, doubt = [prediction.label for prediction in answer.predictions], answer.doubt
         if text := self._as_object(labels[0]):
-            return self._text_query(text, f"a sketch of {labels[0]}: ")
+            query = self._text_query(text, f"a sketch of {labels[0]}: ")
+            doubts = [f"The recogniser says: {doubt}."] * bool(doubt)
+            return attrs.evolve(query, notes=[*doubts, *query.notes])
         if request.category is not None:
             raise InputError(f"the photo model has no object for {request.category!r}")
         closest = next(filter(None, map(self._as_object, labels)), None)
