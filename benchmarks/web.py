@@ -14,7 +14,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection, HTTPException
 from itertools import count
@@ -184,8 +184,9 @@ def browse(
 
 
 def load() -> None:
-    with serving("scene-outdoor") as (index, server, address), updating(index) as updates:
-        of_turn, memory = requests(index), []
+    with serving("scene-outdoor") as (index, server, address), ExitStack() as stack:
+        of_turn, memory = requests(index), []  # before the writer's photos can be among them
+        updates = stack.enter_context(updating(index))
         until = time.perf_counter() + LOAD_SECONDS
         with ThreadPoolExecutor(CLIENTS) as pool:
             clients = pool.map(partial(browse, address, of_turn, until), range(CLIENTS))

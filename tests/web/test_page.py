@@ -164,6 +164,7 @@ def test_an_example_is_searched_and_its_layout_edited(page, site):
     other = Path(hits[5].path)
     button(page, f"More like this: {other.name}").click()
     expect_photos(page, site.index.search(image=other, top=24).results)
+    expect(page.locator(":focus").get_by_alt_text(other.name)).to_be_visible()
     expect(page.get_by_text(re.compile("The model sees.* sky"))).to_be_visible()
     button(page, "Edit layout").click()
     expect(page.get_by_role("button", name="sky, 0 to 100% across, 0 to")).to_be_visible()

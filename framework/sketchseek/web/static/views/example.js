@@ -39,7 +39,7 @@ export function exampleView(page) {
       ),
       h(
         "div",
-        { class: "sample" },
+        { id: "example", class: "sample", tabindex: -1 },
         example
           ? framed(address(example.id), example.name, overlay)
           : h("p", { class: "empty" }, icon("photo"), INVITATION),

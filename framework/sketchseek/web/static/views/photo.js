@@ -4,7 +4,7 @@
 /** @import { Photo } from "../server/replies.js" */
 
 import { regionColour } from "../canvas/colours.js";
-import { h } from "../dom.js";
+import { focusSoon, h } from "../dom.js";
 import { redraw, update } from "../state/store.js";
 import { splitPath, tally, thingName } from "../words.js";
 
@@ -77,4 +77,5 @@ export function searchLike(photo) {
   const example = { kind: /** @type {const} */ ("photo"), id: photo.id, name: fileName(photo) };
   update({ view: "example", example, words: "", typed: "" });
   scrollTo(0, 0);
+  focusSoon("example");
 }
