@@ -9,20 +9,23 @@ from ...layouts.relations import relation_margin
 #: The kind of a rule that puts its first slot between the other two.
 BETWEEN = -1
 #: Centres this far apart, as a share of the photo, are as likely to be "left of" as not.
-GAP, SOFTNESS = 0.06, 0.03
+GAP, SOFTNESS = 0.09, 0.03
 
 _CHOICES, _MOST_STEPS = 8, 3000
+# Other ways count where there are rules, unless their log probability is this far behind the best.
+_BEHIND = 3.0
 
 
 @kernel
-def arrange(chances: Array, boxes: Array, rules: Array) -> tuple[Array, Array]:
+def arrange(chances: Array, boxes: Array, rules: Array) -> tuple[Array, Array, Array]:
     """The likeliest way to fill slots with different boxes, by branch and bound.
 
     ``chances`` is ``(photos, slots, boxes)``, and a rule is a kind and three slots. It gives each
-    photo's log probability, and the box of each slot.
+    photo's log probability, the box of each slot, and the probability that any way is right.
     """
     photos, slots, count = chances.shape
     totals, chosen = np.full(photos, -1e4), np.zeros((photos, slots), np.int64)
+    misses, behind = np.zeros(photos), _BEHIND * (len(rules) > 0)
     width = min(max(_CHOICES, slots), count)
     options, logs = np.empty((slots, width), np.int64), np.empty((slots, width))
     tried, picks = np.empty(slots, np.int64), np.empty(slots, np.int64)
@@ -46,7 +49,7 @@ def arrange(chances: Array, boxes: Array, rules: Array) -> tuple[Array, Array]:
             option, steps = tried[slot], steps + 1
             if (
                 option == width
-                or sums[slot] + logs[slot, option] + bounds[slot + 1] <= totals[photo]
+                or sums[slot] + logs[slot, option] + bounds[slot + 1] <= totals[photo] - behind
             ):
                 slot -= 1
                 continue
@@ -61,11 +64,13 @@ def arrange(chances: Array, boxes: Array, rules: Array) -> tuple[Array, Array]:
             if slot + 1 < slots:
                 slot += 1
                 sums[slot], tried[slot] = total, 0
-            elif total > totals[photo]:
+                continue
+            misses[photo] += np.log1p(-min(np.exp(total), 1 - 1e-9))
+            if total > totals[photo]:
                 totals[photo] = total
                 for filled in range(slots):
                     chosen[photo, filled] = picks[filled]
-    return totals, chosen
+    return totals, chosen, -np.expm1(misses)
 
 
 @kernel

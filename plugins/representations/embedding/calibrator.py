@@ -29,7 +29,7 @@ _SEEN_SCENERY, _FEW_PHOTOS, _MOST_BOOST = 1.5, 5, 3.8
 _BLANK = "a plain solid color image"
 # How much more scenery is judged by its lead over the other nouns.
 _SCENERY_LEAD = 0.3
-_PRIORS, _BARS = (-1.5, 0.5), (1 / 3, 1 / 2)
+_PRIORS, _BARS = (-1.5, 0.5), (1 / 3, 0.6)
 _OWN_PHOTOS_MATCHED, _FIRST_WORDS = 0.85, 4
 _CAPTION_AXES = 32
 
@@ -45,7 +45,7 @@ class Calibrator(Component):
     ----------
     recall : float
         The bar for a match is set so that this share of the training photos that plainly show an
-        object match its name. It stays between the probabilities 1/3 and 1/2.
+        object match its name. It stays between the probabilities 1/3 and 0.6.
     in_lists, in_sentences : float
         How much the whole photo counts beside its regions: where a text only names things and lays
         them out, and where it says more.
@@ -58,7 +58,7 @@ class Calibrator(Component):
         A photo with a lower probability is no match for a single phrase.
     """
 
-    recall: Share = 0.76
+    recall: Share = 0.73
     in_lists: Annotated[float, Range(0, 1)] = 0.15
     in_sentences: Annotated[float, Range(0, 1)] = 0.97
     captions: Count = 400

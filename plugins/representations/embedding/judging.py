@@ -27,6 +27,8 @@ _OFF_CENTRE, _LAYOUT_OVERLAP = 0.1, 0.35
 # By the level of a colour in a box: where it describes the thing, and where only a part of it.
 _IF_COLOURED, _IF_PARTLY = np.array([[0.05, 0.3, 0.8, 1], [0.15, 0.8, 1, 1]], np.float32)
 _LOOSELY = 0.08
+# How much the whole photo counts where the detector knows none of the words.
+_IF_UNKNOWN = 0.75
 _MOST_SLOTS = 16
 _TINY = 1e-12
 
@@ -85,7 +87,10 @@ class Verdicts:
         reading = self.meaning.reading
         if self.meaning.whole is None or not reading.things:
             return float(self.meaning.whole is not None)
-        return self.calibrator.in_sentences if reading.is_sentence else self.calibrator.in_lists
+        if reading.is_sentence:
+            return self.calibrator.in_sentences
+        doubt = min(self.meaning.phrases[t].doubt for one in reading.things for t in one.phrases)
+        return float(np.interp(doubt, (0, 1), (self.calibrator.in_lists, _IF_UNKNOWN)))
 
     def _chances(self, wanted: Wanted) -> Array:
         """That each box is one of a thing, with no box counted twice."""
@@ -152,7 +157,7 @@ class Verdicts:
     def _absences(self) -> list[Array]:
         reading = self.meaning.reading
         there = [_any(self._chances(one) * self._where(one)) for one in reading.excluded]
-        return [(1 - chance) ** 2 for chance in (*there, *map(self._denied, reading.denials))]
+        return [(1 - chance) ** 1.5 for chance in (*there, *map(self._denied, reading.denials))]
 
     def _denied(self, denial: Reading) -> Array:
         """That it is true of its first thing, given that there is one."""
@@ -182,7 +187,7 @@ class Verdicts:
         return np.array(rules, np.int64).reshape(-1, 5)
 
     @cached_property
-    def _arrangement(self) -> tuple[Array, Array]:
+    def _arrangement(self) -> tuple[Array, Array, Array]:
         return self._arranged(self._rules)
 
     @cached_property
@@ -190,21 +195,24 @@ class Verdicts:
         """The box of each slot, were there no relations."""
         return self._arranged(self._rules[:0])[1]
 
-    def _arranged(self, rules: Array) -> tuple[Array, Array]:
+    def _arranged(self, rules: Array) -> tuple[Array, Array, Array]:
         chances = np.stack([self._placed[n] for n in self._slots], axis=1, dtype=np.float32)
         return arrange(chances, self.evidence.boxes, rules)
 
     @cached_property
     def _structure(self) -> Array:
-        share = np.prod(self._met, axis=0) / (self.presence + _TINY**2)
-        if self.evidence.regions is not None and len(self._met) > 1:
+        chances, things = np.prod(self._met, axis=0), self.meaning.reading.things
+        can_arrange = self.evidence.regions is not None and len(things) > 1
+        if can_arrange and len(self._rules) and all(thing.count == 1 for thing in things):
+            chances = np.minimum(chances, self._arrangement[2])
+        elif can_arrange:
             # What it costs to keep the things apart and in their relations, beside a free choice.
             free = sum(
                 np.log(np.sort(own)[:, -self._slots.count(n) :] + 1e-20).sum(axis=1)
                 for n, own in enumerate(self._placed)
             )
-            share = share * np.exp(np.minimum(self._arrangement[0] - free, 0))
-        return np.asarray(share)
+            chances = chances * np.exp(np.minimum(self._arrangement[0] - free, 0))
+        return np.asarray(chances / (self.presence + _TINY**2))
 
     @cached_property
     def bar(self) -> float:

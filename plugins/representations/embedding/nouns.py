@@ -35,12 +35,15 @@ class Phrase:
         Its cosine with each noun, after taking away what all nouns share.
     kinds : sequence of (d,)
         For a wide word such as "animal", the detector's vectors of narrower ones.
+    doubt : float
+        From 0, where the detector knows the words, to 1, where it has only a translation.
     """
 
     encoded: Array
     detected: Array
     likeness: Array
     kinds: Sequence[Array] = ()
+    doubt: float = 0
 
     def of_nearest(self, values: Array) -> Array:
         """The mean of a value that each noun has, over the nouns nearest to the phrase."""
@@ -130,7 +133,9 @@ class Nouns(Component):
         kinds = [at for at, name in enumerate(self.names_) if name in named]
         phrase.likeness[kinds] = 1
         detected = unit(trust * own + (1 - trust) * translated)
-        return attrs.evolve(phrase, detected=detected, kinds=list(self.detected[kinds]))
+        return attrs.evolve(
+            phrase, detected=detected, kinds=list(self.detected[kinds]), doubt=1 - trust
+        )
 
     def logits(self, encoded: Array, detected: Array, offsets: Array) -> tuple[Array, Array]:
         """The encoder's and the detector's logit of each noun in some boxes."""

@@ -289,10 +289,16 @@ def test_arranging_against_every_assignment():
     chances, corners = rng.random((20, 3, 6), np.float32), rng.random((20, 6, 2), np.float32)
     boxes = np.concatenate([corners, corners + 0.1], axis=2)
     rules = np.array([[Spatial.LEFT_OF, 0, 1, 1, 0], [Spatial.ABOVE, 2, 0, 0, 1]])
-    for own, places, total in zip(chances, boxes, arrange(chances, boxes, rules)[0], strict=True):
+    totals, _, somehow = arrange(chances, boxes, rules)
+    for own, places, total, any_way in zip(chances, boxes, totals, somehow, strict=True):
         places = np.hstack([places, places[:, :2] + np.float32(0.05)])
-        best = max(
-            own[range(3), picks].prod() * np.prod([holds(r, places, picks) + 1e-4 for r in rules])
-            for picks in map(np.array, permutations(range(6), 3))
+        ways = np.array(
+            [
+                own[range(3), picks].prod()
+                * np.prod([holds(r, places, picks) + 1e-4 for r in rules])
+                for picks in map(np.array, permutations(range(6), 3))
+            ]
         )
-        assert np.exp(total) == pytest.approx(best, rel=1e-3)
+        assert np.exp(total) == pytest.approx(ways.max(), rel=1e-3)
+        likely = ways[ways > ways.max() / 20]
+        assert 0.999 - np.prod(1 - likely) <= any_way <= 1.001 - np.prod(1 - ways)
