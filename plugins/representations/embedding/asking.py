@@ -159,7 +159,8 @@ def _subject_of(meaning: Any) -> Phrase:
     """Of a sketch's query, which is ``Described`` where a category came with no drawing."""
     if isinstance(meaning, Described):
         return next(iter(meaning.phrases.values()))
-    drawn: Drawn = meaning.main if isinstance(meaning, Both) else meaning
+    drawn = meaning.main if isinstance(meaning, Both) else meaning
+    assert isinstance(drawn, Drawn)
     return drawn.phrase
 
 

@@ -65,7 +65,7 @@ class Pose(Component):
         return self.axes_.astype(np.float32)
 
     def of_photo(self, patches: Array) -> Array:
-        return _sampled((patches @ self._axes)[None], WHOLE_PHOTO[None], self.grid)[0]
+        return np.asarray(_sampled((patches @ self._axes)[None], WHOLE_PHOTO[None], self.grid)[0])
 
     def pack(self, cells: Array) -> Array:
         return np.packbits(_centred(cells - self.usual_photo_).reshape(len(cells), -1) > 0, axis=1)
@@ -73,7 +73,7 @@ class Pose(Component):
     def of_sketch(self, patches: Array, box: Array) -> Array:
         """``box`` is where the drawing lies in the picture that was encoded."""
         cells = patches @ self._axes - self.usual_sketch_
-        return unit(_centred(_sampled(cells[None], box[None], _PLACES)))[0]
+        return unit(_centred(_sampled(cells[None], box[None], _PLACES))[0])
 
     def likeness(self, sketch: Array, records: Array, boxes: Array) -> Array:
         """For one box of each photo, the mean over its places of the cosine with the sketch."""

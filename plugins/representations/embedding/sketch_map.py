@@ -115,7 +115,7 @@ class SketchMap(Component):
 
     @cached_property
     def _matrix(self) -> Array:
-        return self.matrix_.astype(np.float32)
+        return np.asarray(self.matrix_, np.float32)
 
     def directions(self, vectors: Array) -> Array:
         return unit((vectors - self.mean_) @ self._matrix)
