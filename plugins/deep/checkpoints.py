@@ -4,9 +4,9 @@ import hashlib
 from contextlib import suppress
 from pathlib import Path
 
-lazy import huggingface_hub
-
 from sketchseek import ModelError
+
+from .. import hub
 
 #: A branch on the hub can move, and the shipped models were trained on these commits.
 REVISIONS = {
@@ -25,7 +25,7 @@ def folder_of(checkpoint: str) -> Path:
 
     def snapshot(offline: bool) -> Path:
         wanted = revision or REVISIONS.get(name)
-        found = huggingface_hub.snapshot_download(
+        found = hub.client().snapshot_download(
             name, revision=wanted, allow_patterns=_NEEDED, local_files_only=offline
         )
         return Path(found)

@@ -11,11 +11,12 @@ from typing import Any
 import attrs
 import numpy as np
 from safetensors import SafetensorError, safe_open
-lazy from huggingface_hub import hf_hub_download
 lazy from huggingface_hub.constants import HF_HUB_CACHE
 lazy from tqdm import tqdm
 
 from sketchseek import Array, ModelError, find_data, progress, say_once
+
+from .. import hub
 
 WEIGHTS = "model.safetensors"
 _downloading = threading.Lock()
@@ -63,7 +64,7 @@ class Release:
             with progress(f"Downloading {self.name}", total) as advance:
                 for name, size in self.sizes.items():
                     file = cached / name
-                    hf_hub_download(
+                    hub.client().hf_hub_download(
                         self.name,
                         name,
                         revision=self.revision,

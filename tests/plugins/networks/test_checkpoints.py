@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from sketchseek import ModelError
+from sketchseek_plugins.hub import client
 from sketchseek_plugins.networks.built import built
 from sketchseek_plugins.networks.checkpoint import Release
 
@@ -85,3 +86,8 @@ def test_what_is_built_is_kept_where_that_is_possible(tmp_path):
     assert bytes(built(tmp_path / "graph", lambda: b"first")) == b"first"
     assert bytes(built(tmp_path / "graph", lambda: b"second")) == b"first"
     assert bytes(built(tmp_path / "graph" / "under a file", lambda: b"third")) == b"third"
+
+
+def test_a_huge_timeout_is_cut_to_what_a_socket_can_wait(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 1_500_000_000)
+    assert 1000 * client().constants.HF_HUB_ETAG_TIMEOUT < 2**31
