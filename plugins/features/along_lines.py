@@ -15,6 +15,7 @@ from sketchseek import (
     Range,
     component,
     kernel,
+    threads,
 )
 
 from .orientation import add_responses, gaussian_taps, gradient_row
@@ -79,6 +80,7 @@ class LineDescriptors(Featurizer):
                 self._describe(_enclosed(ink), 2 * self.sigma, self.silhouette_cells, 1, rest)
         return descriptors
 
+    @threads(1)  # BLAS rounds differently on more
     def _describe(
         self, ink: Array, sigma: float, cells: Sequence[float], layer: int, out: Array
     ) -> None:
