@@ -146,6 +146,7 @@ def sketchseek_registries(register: Callable[[Path], None]) -> None:
 def sketchseek_models(register: Callable[..., None]) -> None:
     folder = Path(__file__).with_name("models")
     register("recognition", folder / "sketch-compact.model")
+    register("recognition", folder / "sketch-best.model")
     register("retrieval", folder / "scene-open.model")
     register("retrieval", folder / "scene-quick.model")
     register("retrieval", folder / "scene-everyday.model", extra="deep")

@@ -28,7 +28,7 @@ def coco(real_data):
 def test_each_is_small_and_has_a_card():
     cards = (Path(__file__).parents[2] / "docs" / "models.md").read_text("utf-8")
     files = list(Path(sketchseek_plugins.__file__).with_name("models").glob("*.model"))
-    assert len(files) == 5
+    assert len(files) == 6
     for file in files:
         assert file.stat().st_size <= 15e6
         assert f"sketchseek train {file.stem} " in cards

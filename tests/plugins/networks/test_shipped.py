@@ -1,6 +1,7 @@
 """scene-open on its real checkpoints, which are downloaded if need be."""
 
 import zipfile
+from pathlib import Path
 
 from PIL import Image, ImageOps
 
@@ -8,6 +9,7 @@ import sketchseek
 
 from .recording import run_recorded
 
+ROOT = Path(__file__).parents[3]
 INDEX_AND_SEARCH = """
 import pathlib, sketchseek
 photos, index = sys.argv[1:]
@@ -31,3 +33,10 @@ def test_it_finds_what_is_asked_and_nothing_leaves_the_machine(real_data, tmp_pa
     Image.new("RGB", (64, 64), "grey").save(photos / "flat.png")
     found = run_recorded(INDEX_AND_SEARCH, photos, tmp_path / "index").splitlines()[:5]
     assert found == ["['bathroom']", "['mirrored']", "['kitchen']", "[]", "[]"]
+
+
+def test_sketch_best_names_a_drawing_at_once_and_is_taught_another(real_data, doodles):
+    model, umbrella = sketchseek.Recognizer.load("sketch-best"), ROOT / "examples" / "umbrella.svg"
+    stars = doodles.subset(doodles.labels == "star")
+    answers = model.teach(stars.subset([0, 1, 2])).recognize(umbrella, *stars.sketches[3:5])
+    assert [(one.label, one.sure) for one in answers] == [("umbrella", True), *[("star", True)] * 2]
