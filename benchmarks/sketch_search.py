@@ -68,7 +68,7 @@ def speed() -> None:
     folder = prepared("sketch-search", make, find_model("retrieval", "scene-open"))
     index = sketchseek.PhotoIndex(folder / "photos-scene-open")
     for file in sketchy_files("sketch")[::900]:
-        [sketch] = sketchseek.read_sketch_file(file)
+        [(sketch, _)] = sketchseek.read_sketch_file(file)
         encode = partial(index.model.steps["encoder"].encode_image, picture(sketch))
         whole, own = interleaved({"": partial(index.search, sketch=sketch), "own": encode}).values()
         times = {"Query": duration(whole.seconds), "Encoder": duration(own.seconds)}
