@@ -28,13 +28,13 @@ SMALL = {
     "generated-scenes": {"train": 2, "database": 2, "queries": 2},
 }
 # Checked where their checkpoints and files are made: test_deep.py and test_*_datasets.py.
-ELSEWHERE = {"backbone", "backbone-edges", "siglip", "patch-head", "everyday", "checkpoint"}
-ELSEWHERE |= {"embedding"}
+ELSEWHERE = {"backbone", "backbone-edges", "patch-head", "everyday", "checkpoint", "embedding"}
 BUILT_INS = [
     (info.kind, info.name)
     for info in sketchseek.plugins()
     if info.plugin == "builtin"
     and info.name not in ELSEWHERE
+    and (info.kind, info.name) != ("featurizer", "siglip")  # in test_networks.py
     and (info.kind != "dataset" or info.name in SMALL)
 ]
 
