@@ -9,6 +9,7 @@ from ...networks.base import Detections
 from .nouns import Nouns
 lazy from ...parsers.colours import colour_masks
 
+WHOLE_PHOTO = np.array([0, 0, 1, 1], np.float32)
 #: A colour's share of a box is kept as how many of these it passes.
 COLOUR_LEVELS = (0.03, 0.12, 0.3)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from sketchseek import Array, Records, kernel
 
+from .boxes import WHOLE_PHOTO
 from .nouns import ENCODER_SHARE, SHARPNESS, Phrase
 from .region_records import RegionRecords, Regions
 
-_WHOLE_PHOTO = np.array([0, 0, 1, 1], np.float32)
 _OF_BOX, _OF_PHOTO = 14, 9
 _RIM = 0.015
 #: The position, among the signs, of a phrase's lead over all the nouns.
@@ -25,7 +25,7 @@ class Evidence:
         self.vectors, self._rivals = steps["photo"].unpack(records["photo"])
         self._coder: RegionRecords = steps["regions"]
         self.regions: Regions | None = None
-        self.boxes = np.tile(_WHOLE_PHOTO, (len(self.vectors), 1, 1))
+        self.boxes = np.tile(WHOLE_PHOTO, (len(self.vectors), 1, 1))
         if "detector" in steps:
             self.regions = self._coder.unpack(records["regions"])
             self.boxes = self.regions.boxes

@@ -13,8 +13,8 @@ import numpy as np
 from sketchseek import Array, Component, Count, Range, component
 
 from ...networks.base import unit
+from .boxes import WHOLE_PHOTO
 
-WHOLE_PHOTO = np.array([0, 0, 1, 1], np.float32)
 # A box and a sketch are compared at so many places each way.
 _PLACES = 5
 # A box within a cell or two shows only noise, which must not be blown up.

@@ -7,8 +7,9 @@ import pytest
 from scipy import ndimage
 
 from sketchseek_plugins.networks.base import unit
+from sketchseek_plugins.representations.embedding.boxes import WHOLE_PHOTO
 from sketchseek_plugins.representations.embedding.drawn import Drawn, SketchScore
-from sketchseek_plugins.representations.embedding.pose import WHOLE_PHOTO, Pose, _sampled
+from sketchseek_plugins.representations.embedding.pose import Pose, _sampled
 from sketchseek_plugins.representations.embedding.sketch_map import SketchMap
 
 
