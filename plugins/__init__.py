@@ -35,6 +35,7 @@ _COMPONENTS = {
         "kernel-ridge": "classifiers.kernel_ridge:KernelRidge",
         "sparse-kernel-ridge": "classifiers.sparse_kernel_ridge:SparseKernelRidge",
     },
+    "doubt": {"thresholds": "doubts.thresholds:Thresholds"},
     "converter": {
         "stf": "parsers.stf.converter:SemanticTextonForest",
         "patch-head": "parsers.patch_head:PatchHead",

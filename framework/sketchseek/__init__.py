@@ -12,6 +12,8 @@ lazy from sketchseek.codes.distance import Distance as Distance
 lazy from sketchseek.codes.hamming import HammingIndex as HammingIndex
 lazy from sketchseek.components.base import Component as Component
 lazy from sketchseek.components.base import component as component
+lazy from sketchseek.components.doubt import Doubt as Doubt
+lazy from sketchseek.components.doubt import Learned as Learned
 lazy from sketchseek.components.evaluation import Dataset as Dataset
 lazy from sketchseek.components.evaluation import Metric as Metric
 lazy from sketchseek.components.extras import require_extra as require_extra
@@ -44,6 +46,8 @@ lazy from sketchseek.components.representation import Representation as Represen
 lazy from sketchseek.components.representation import Search as Search
 lazy from sketchseek.config.registry import registry_names as registry_names
 lazy from sketchseek.data.arrays import Array as Array
+lazy from sketchseek.data.ink import NOT_A_SKETCH as NOT_A_SKETCH
+lazy from sketchseek.data.ink import UNEVEN as UNEVEN
 lazy from sketchseek.data.items import ItemSet as ItemSet
 lazy from sketchseek.data.items import Judgement as Judgement
 lazy from sketchseek.data.layout import LAYOUT_SIZE as LAYOUT_SIZE

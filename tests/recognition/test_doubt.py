@@ -10,7 +10,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 import sketchseek
 from sketchseek import Recognizer, Sketch, SketchSet
-from sketchseek.recognition.doubt import Doubt
 from tests.released.answers import FORMAT_1
 
 NOT_A_SKETCH = "this does not look like a sketch"
@@ -69,8 +68,8 @@ def test_a_model_of_a_few_examples_still_answers(classifier):
 
 
 def test_the_floor_of_scores_keeps_to_its_rate():
-    rng, doubt = np.random.default_rng(0), Doubt(rate=0.15)
-    doubt.fit_scores(rng.dirichlet(np.ones(5), 2000))
+    rng, doubt = np.random.default_rng(0), sketchseek.create("doubt", "thresholds", rate=0.15)
+    doubt.fit(sketchseek.Learned(None, None, (), lambda: rng.dirichlet(np.ones(5), 2000), None))
     doubts = [doubt.about(None, None, "", best) for best in rng.dirichlet(np.ones(5), 4000).max(1)]
     assert doubts.count("not sure") / 4000 == pytest.approx(0.05, abs=0.015)
 
@@ -106,6 +105,18 @@ def test_few_decoys_are_encoded_and_none_if_doubt_is_off(monkeypatch):
     model = sketchseek.train("sketch-pixels", generated(2, 0), settings={"doubt.rate": 0})
     assert sizes == [24, 24, 24]
     assert all(answer.sure for answer in model.recognize(scribble(0), scene()))
+
+
+def test_another_doubt_takes_the_place_of_the_default():
+    @sketchseek.component
+    class Wary(sketchseek.Doubt):
+        def about(self, item, vector, label, score):
+            return f"perhaps no {label}"
+
+    [answer] = sketchseek.train(
+        "sketch-pixels", generated(2, 0), settings={"doubt": Wary()}
+    ).recognize(scribble(0))
+    assert (answer.sure, answer.doubt) == (False, f"perhaps no {answer.label}")
 
 
 def test_a_model_of_format_1_doubts_only_photos():

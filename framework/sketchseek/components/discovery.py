@@ -22,6 +22,7 @@ KINDS = {
     "quantizer": ("fit", "transform"),
     "transform": ("fit", "transform"),
     "classifier": ("fit", "predict"),
+    "doubt": ("fit", "teach", "about"),
     "converter": ("fit", "convert"),
     "representation": ("encode", "encode_query"),
     "hasher": ("fit", "encode"),

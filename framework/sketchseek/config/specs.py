@@ -18,10 +18,23 @@ from sketchseek.errors import ConfigError, ParameterError, PluginError, unknown
 
 @attrs.frozen
 class Slot:
-    """A place in a pipeline: for any component of a kind, or for the settings of one class."""
+    """A place in a pipeline: for any component of a kind, or for the settings of one class.
+
+    ``default`` names the component that fills it where a pipeline names none.
+    """
 
     holds: str | type
     required: bool = False
+    default: str | None = None
+
+    @property
+    def is_always_filled(self) -> bool:
+        return isinstance(self.holds, type) or self.default is not None
+
+    def entries(self, node: Node) -> dict[str, Node]:
+        """The name of the component that a node puts here, and its parameters."""
+        named = {"name": node.holding(self.default)} if self.default else {}
+        return named | spelled_out(node).mapping()
 
 
 def _comparable(params: Mapping[str, Any]) -> str:
@@ -88,7 +101,7 @@ def component_class(slot: Slot, node: Node) -> type:
     """The class that a node names, whatever its parameters."""
     if isinstance(slot.holds, type):
         return slot.holds
-    name = spelled_out(node).mapping().get("name")
+    name = slot.entries(node).get("name")
     if name is None:
         choices = ", ".join(catalog().names(slot.holds))
         raise node.error(f"needs the `name` of a {slot.holds}: {choices}")
@@ -105,7 +118,7 @@ def component_class(slot: Slot, node: Node) -> type:
 def component_spec(slot: Slot, node: Node) -> ComponentSpec:
     cls = component_class(slot, node)
     is_named = isinstance(slot.holds, str)
-    given = (spelled_out(node) if is_named or isinstance(node.value, cls) else node).mapping()
+    given = slot.entries(node) if is_named or isinstance(node.value, cls) else node.mapping()
     name = given.pop("name").value if is_named or isinstance(node.value, cls) else None
     if isinstance(name, type):
         name = catalog().name_of(slot.holds, cls) if isinstance(slot.holds, str) else None
@@ -139,7 +152,7 @@ def pipeline_spec(name: str, node: Node, slots: Mapping[str, Slot]) -> PipelineS
     steps = {}
     for step, slot in slots.items():
         value = given.get(step, node.holding(None))
-        if value.value is not None or isinstance(slot.holds, type):
+        if value.value is not None or slot.is_always_filled:
             steps[step] = component_spec(slot, value)
         elif slot.required:
             choices = ", ".join(catalog().names(slot.holds))

@@ -76,7 +76,7 @@ class Setup:
         keys = list(self.slots)
         for step, slot in self.slots.items():
             node = self.node.mapping().get(step, self.node.holding(None))
-            if node.value is not None or isinstance(slot.holds, type):
+            if node.value is not None or slot.is_always_filled:
                 keys += [f"{step}.{name}" for name in defaults(component_class(slot, node))]
             if isinstance(slot.holds, str):
                 keys.append(f"{step}.name")

@@ -1,7 +1,7 @@
 """The model that names sketches, photos or feature vectors."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import batched
 from typing import Any, ClassVar, Protocol, Self, runtime_checkable
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 lazy from sklearn.utils.validation import has_fit_parameter
 
+from sketchseek.components.doubt import Learned
 from sketchseek.config.nodes import Node
 from sketchseek.config.specs import PipelineSpec, Slot
 from sketchseek.data.arrays import Array
@@ -21,14 +22,12 @@ from sketchseek.errors import ConfigError, InputError, ModelError
 from sketchseek.readers.sketches import SketchLike
 from sketchseek.readers.source import Source
 from sketchseek.recognition.canvas import Canvas, Drawn
-from sketchseek.recognition.doubt import Doubt
 from sketchseek.recognition.encoder import Encoder
 from sketchseek.recognition.examples import PLURALS, Form, Labelled, entries, form_of, training_part
 from sketchseek.recognition.inputs import Read, read_inputs
 from sketchseek.recognition.scores import SAMPLE, scores_of, spared, trial_scores
 from sketchseek.runtime.progress import progress
 from sketchseek.store.model import Model
-lazy from sketchseek.recognition.decoys import decoys
 
 # Drawings and vectors are small, and photos are not.
 _AT_ONCE = {"sketch": 512, "features": 2048, "image": 64}
@@ -87,7 +86,7 @@ class Recognizer(Model):
         "quantizer": Slot("quantizer"),
         "transform": Slot("transform"),
         "classifier": Slot("classifier", required=True),
-        "doubt": Slot(Doubt),
+        "doubt": Slot("doubt", default="thresholds"),
     }
     ENCODING_STEPS = ("canvas", "featurizer", "quantizer")
     form: Form = "sketch"
@@ -144,26 +143,31 @@ class Recognizer(Model):
         return extra
 
     def _fit_doubt(self, items: Sequence[Any], vectors: Array, labels: Array, own: int) -> None:
-        doubt: Doubt = self.steps["doubt"]
-        if not doubt.rate:
-            return
         sample = np.sort(np.random.default_rng(0).permutation(len(items))[:SAMPLE])
-        with progress("Setting the thresholds of doubt"):
-            scores = getattr(self.steps["classifier"], "left_out_scores", None)
-            if scores is None:
-                twin, test = self.spec.steps["classifier"].create(), spared(own)
-                train = np.setdiff1d(sample, test)
-                seen, unseen = (self.transformed(vectors[rows]) for rows in (train, test))
-                scores = trial_scores(twin, seen, labels[train], unseen)
-            if scores is not None:
-                doubt.fit_scores(scores)
-            if self.form != "sketch":
-                return
-            doubt.fit_pictures(items[:own])
-            if made := decoys(doubt.decoys_for(own), self.encoder.reads_strokes):
-                odd = self.transformed(self.encode(made, "Encoding decoys"))
-                if isinstance(odd, np.ndarray):  # a foreign transform's may be sparse
-                    doubt.fit_vectors(self.transformed(vectors[sample]), odd)
+
+        def of_a_twin() -> Array | None:
+            twin, test = self.spec.steps["classifier"].create(), spared(own)
+            train = np.setdiff1d(sample, test)
+            seen, unseen = (self.transformed(vectors[rows]) for rows in (train, test))
+            return trial_scores(twin, seen, labels[train], unseen)
+
+        some = self.transformed(vectors[sample]), labels[sample]
+        self.steps["doubt"].fit(self._learned(*some, items[:own], of_a_twin))
+
+    def _learned(
+        self, vectors: Array, labels: Array, items: Sequence[Any], trial: Callable[[], Array | None]
+    ) -> Learned:
+        """``trial`` gives left-out scores if the classifier has none."""
+        scores = getattr(self.steps["classifier"], "left_out_scores", None)
+        is_drawn = self.form == "sketch"
+        return Learned(
+            vectors,
+            labels,
+            items if is_drawn else (),
+            trial if scores is None else lambda: scores,
+            lambda others: self.transformed(self.encode(others, "Encoding further sketches")),
+            is_drawn and self.encoder.reads_strokes,
+        )
 
     def fit_encoder(self, data: Labelled) -> None:
         self.form = form_of(data)
@@ -204,15 +208,11 @@ class Recognizer(Model):
         if (given := form_of(train)) != self.form:
             problem = f"holds {PLURALS[given]}, and the model takes {PLURALS[self.form]}"
             raise InputError(f"{data.description}: {problem}")
-        vectors = self.transformed(self.encode(entries(train), f"Encoding {PLURALS[given]}"))
+        items, labels = entries(train), np.asarray(train.labels)
+        vectors = self.transformed(self.encode(items, f"Encoding {PLURALS[given]}"))
         with progress(f"Teaching {self.spec.name}"):
-            classifier.teach(vectors, np.asarray(train.labels))
-        doubt: Doubt = self.steps["doubt"]
-        doubt.teach(vectors, np.asarray(train.labels))
-        if given == "sketch":
-            doubt.fit_pictures(entries(train))
-        if hasattr(classifier, "left_out_scores"):
-            doubt.fit_scores(classifier.left_out_scores)
+            classifier.teach(vectors, labels)
+        self.steps["doubt"].teach(self._learned(vectors, labels, items, lambda: None))
         self.trained_on = f"{self.trained_on}, and {data.description}"
         return self
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sketchseek.components.doubt import Learned
 from sketchseek.components.hashing import distance_of
 from sketchseek.components.layouts import MAX_RECORD_BYTES
 from sketchseek.components.recognition import StrokeFeaturizer
@@ -176,6 +177,27 @@ class _Reranker(Exercise):
         return records, presences, answers
 
 
+class _Doubt(Exercise):
+    def fit(self, component: Any) -> Any:
+        vectors, labels = samples.vectors()
+        scores = np.tile([0.8, 0.1, 0.1], (len(labels), 1))
+
+        def encode(others: Any) -> Array:
+            return np.random.default_rng(0).random((len(others), vectors.shape[1]), np.float32)
+
+        learned = Learned(vectors, labels, samples.sketches().sketches, lambda: scores, encode)
+        component.fit(learned).teach(learned)
+        return component
+
+    def use(self, component: Any) -> Any:
+        sketch = samples.sketches().sketches[0]
+        pairs = zip(*samples.vectors(), strict=True)
+        said = [component.about(sketch, vector, label, 0.9) for vector, label in pairs]
+        require(all(isinstance(one, str | None) for one in said), "`about` must give text or None")
+        require(said.count(None) > len(said) / 2, "it must trust most of what it was fitted on")
+        return said
+
+
 class _Metric(Exercise):
     def use(self, component: Any) -> Any:
         require(isinstance(component.label, str) and component.label, "`label` must be text")
@@ -218,6 +240,7 @@ EXERCISES: dict[str, type[Exercise]] = {
     "quantizer": _Quantizer,
     "transform": _Transform,
     "classifier": _Classifier,
+    "doubt": _Doubt,
     "converter": _Converter,
     "representation": RepresentationExercise,
     "hasher": _Hasher,

@@ -1,16 +1,24 @@
-"""Tell when a recogniser's answer is not to be trusted."""
+"""Doubt an answer by thresholds that are set on the training data."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 
-from sketchseek.components.base import Component, component
-from sketchseek.components.parameters import Range
-from sketchseek.data.arrays import Array
-from sketchseek.data.ink import NOT_A_SKETCH, UNEVEN
-from sketchseek.data.sketch import Sketch
-from sketchseek.runtime.threads import blas_limits
+from sketchseek import (
+    NOT_A_SKETCH,
+    UNEVEN,
+    Array,
+    Doubt,
+    Learned,
+    Range,
+    Sketch,
+    component,
+    progress,
+    threads,
+)
+
+lazy from .decoys import decoys
 
 NOT_SURE = "not sure"
 _RIDGE, _FEWEST_DECOYS = 0.5, 16
@@ -19,8 +27,8 @@ _MARGIN = 0.35
 
 
 @component
-class Doubt(Component):
-    """Three tests of an answer, whose thresholds are set on the training data.
+class Thresholds(Doubt):
+    """Three tests: for a photo, for a scribble or writing, and for a low score.
 
     A picture does not look like a sketch if it is uneven between its lines, or if its vector is
     odd: like those of generated decoys, by ridge regression. The recogniser is not sure if its
@@ -45,26 +53,41 @@ class Doubt(Component):
         self.oddest_ = 0.0
         self.oddest_taught_: dict[str, float] = {}
 
-    def decoys_for(self, examples: int) -> int:
-        return min(self.decoys, max(examples, _FEWEST_DECOYS)) if self.rate else 0
+    def fit(self, learned: Learned) -> Self:
+        if not self.rate:
+            return self
+        with progress("Setting the thresholds of doubt"):
+            self._fit_levels(learned)
+            count = min(self.decoys, max(len(learned.sketches), _FEWEST_DECOYS))
+            if learned.sketches and count:
+                odd = learned.encode(decoys(count, learned.reads_strokes))
+                if isinstance(odd, np.ndarray):  # a foreign transform's may be sparse
+                    self._fit_axis(learned.vectors, odd)
+        return self
 
-    def fit_scores(self, scores: Array) -> None:
+    def _fit_levels(self, learned: Learned) -> None:
+        if (scores := learned.left_out_scores()) is not None:
+            self._fit_scores(scores)
+        if learned.sketches:
+            self._fit_pictures(learned.sketches)
+
+    def _fit_scores(self, scores: Array) -> None:
         """``(n, categories)`` scores of examples that the classifier was fitted without."""
         best, rank = scores.max(axis=1), self.rate / 3 * (len(scores) + 1)
         least = np.sort(best)[max(int(rank) - 1, 0)]
         # The lowest of a few is no rare score, so go up to halfway down to chance.
         self.least_score_ = float(least - max(1 - rank, 0) * max(least - scores.mean(), 0) / 2)
 
-    def fit_pictures(self, sketches: Sequence[Sketch]) -> None:
+    def _fit_pictures(self, sketches: Sequence[Sketch]) -> None:
         """Whoever trains on shaded drawings or rough scans means those to be sketches."""
         usual = np.quantile([one.unevenness for one in sketches], 1 - self.rate, method="higher")
         self.most_uneven_ = max(self.most_uneven_, 1.5 * float(usual))
 
-    def fit_vectors(self, real: Array, decoys: Array) -> None:
+    def _fit_axis(self, real: Array, decoys: Array) -> None:
         points = np.concatenate([real, decoys], dtype=np.float32)
         points -= (origin := points.mean(axis=0))
         targets = (np.arange(len(points)) >= len(real)) - len(decoys) / len(points)
-        with blas_limits.at_most(1):  # BLAS rounds differently on more threads
+        with threads(1):  # BLAS rounds differently on more threads
             gram = points @ points.T
             gram += _RIDGE * (gram.diagonal().mean() or 1) * np.eye(len(gram), dtype=np.float32)
             inverse = np.linalg.inv(gram)
@@ -76,18 +99,18 @@ class Doubt(Component):
         self.oddest_ = float(max(np.quantile(own, 1 - 2 * self.rate / 3, method="higher"), near))
         self.oddest_taught_ = {}
 
-    def teach(self, vectors: Array, labels: Array) -> None:
+    def teach(self, learned: Learned) -> Self:
         """A taught category may look like a scribble or like writing, so it gets its own limit."""
-        if self.axis_ is None:
-            return
-        oddness = vectors @ self.axis_
-        for label in np.unique(labels).tolist():
-            own = oddness[labels == label]
-            before = self.oddest_taught_.get(str(label), self.oddest_)
-            self.oddest_taught_[str(label)] = max(before, float(own.max() + np.ptp(own)))
+        self._fit_levels(learned)
+        if self.axis_ is not None:
+            oddness = learned.vectors @ self.axis_
+            for label in np.unique(learned.labels).tolist():
+                own = oddness[learned.labels == label]
+                before = self.oddest_taught_.get(str(label), self.oddest_)
+                self.oddest_taught_[str(label)] = max(before, float(own.max() + np.ptp(own)))
+        return self
 
     def about(self, item: Any, vector: Array, label: str, score: float) -> str | None:
-        """The words of doubt in the best answer for an item, if any."""
         if not self.rate:
             return None
         if isinstance(item, Sketch) and item.unevenness > self.most_uneven_:

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sketchseek.data.arrays import Array
-from sketchseek.data.sketch import Sketch
+from sketchseek import Array, Sketch
 
 # About as often as English has them.
 _LETTERS = list("eeeeetttaaaoooiiinnnssshhrrddllcumwfgypbvk")

@@ -1,0 +1,1 @@
+"""Ways to tell when a recogniser's answer is not to be trusted."""
