@@ -54,7 +54,8 @@ class SigLIP(ImageTextEncoder):
         checkpoint = locate(self.checkpoint, RELEASE)
         grid, side = _grid(checkpoint)
         square = Image.fromarray(picture).resize((side, side), Image.Resampling.BILINEAR)
-        patches, *inner = runtime.compiled(siglip_image, checkpoint, *layers)(np.asarray(square))
+        patches, *blocks = runtime.compiled(siglip_image, checkpoint)(np.asarray(square))
+        inner = [blocks[:depth][-1] for depth in layers]
         boxes = np.vstack([[0, 0, 1, 1], np.empty((0, 4)) if boxes is None else boxes])
         cover = box_coverage(boxes, grid).reshape(len(boxes), -1)
         [pooled] = runtime.compiled(siglip_pooling, checkpoint)(patches, np.log(cover + 1e-9))
@@ -97,13 +98,14 @@ def _layers(checkpoint: Checkpoint, tower: str) -> graph.Layers:
     )
 
 
-def siglip_image(checkpoint: Checkpoint, *wanted: int) -> Any:
+def siglip_image(checkpoint: Checkpoint) -> Any:
+    """It gives every layer, so that photos and sketches share one build."""
     layers = _layers(checkpoint, "vision")
     picture, x = layers.patches(_PATCHES, _grid(checkpoint)[1], 0.5, 0.5)
     x = x + graph.number(checkpoint[_PLACES.format("vision")])
     blocks = list(layers.each_block(x, "vision_model.encoder"))
     last = layers.norm(blocks[-1], "vision_model.post_layernorm")
-    return graph.model([last, *(blocks[:depth][-1] for depth in wanted)], [picture])
+    return graph.model([last, *blocks], [picture])
 
 
 def siglip_pooling(checkpoint: Checkpoint) -> Any:
