@@ -126,8 +126,16 @@ class Representation(Component, ABC):
     # Fitting.
 
     def fit(self, training: ItemSet) -> Self:
-        """Learn from training items. One that leaves this as it is needs no data."""
+        """Learn from training items. One with neither this nor ``phases`` needs no data.
+
+        By default it runs the phases, but for those that wait for a pipeline's hasher.
+        """
         self.check_params()
+        results: dict[str, Any] = {}
+        for phase in self.phases():
+            if phase.method != "fit" and "hasher" not in phase.after:
+                earlier = [results[name] for name in phase.after]
+                results[phase.name] = getattr(self, phase.method)(training, *earlier)
         return self
 
     def phases(self) -> Sequence[Phase]:

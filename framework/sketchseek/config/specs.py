@@ -155,6 +155,6 @@ def pipeline_spec(name: str, node: Node, slots: Mapping[str, Slot]) -> PipelineS
         if value.value is not None or slot.is_always_filled:
             steps[step] = component_spec(slot, value)
         elif slot.required:
-            choices = ", ".join(catalog().names(slot.holds))
+            choices = ", ".join(catalog().names(str(slot.holds)))
             raise value.error(f"needs a `{step}`: {choices}")
     return PipelineSpec(name, steps)

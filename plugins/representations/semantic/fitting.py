@@ -2,7 +2,7 @@
 
 from abc import ABC
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -99,14 +99,6 @@ class SemanticSteps(Representation, ABC):
 
     def encoding_needs(self) -> Sequence[str]:
         return self.views[:1]
-
-    def fit(self, training: ItemSet) -> Self:
-        """Without a hasher, which a pipeline fits between the phases."""
-        results: dict[str, Any] = {}
-        for phase in (phase for phase in self.phases() if "hasher" not in phase.after):
-            earlier = [results[name] for name in phase.after]
-            results[phase.name] = getattr(self, phase.method)(training, *earlier)
-        return self
 
     def read_examples(self, training: ItemSet) -> Examples:
         pretrained = self.steps["image"].own_objects() if "image" in self.steps else ()
