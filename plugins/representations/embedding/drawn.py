@@ -17,12 +17,19 @@ NAME = "the sketch"
 type _Weight = Annotated[float, Range(0)]
 
 # The logit that scores 0.75.
-_SPREAD = 10.0
+_SPREAD = 20.0
 # Pose counts for nothing at the bar, and in full from this far above it. It must not pick subjects.
-_POSED = 16.0
+_POSED = 8.0
+# A detector misses some things altogether, so no box is taken as less likely than this.
+_UNBOXED = 0.02
+_SURE_BOX = 0.9
 # The cosine from which a photo is plainly of the subject, and not just a scene that holds it.
 _PLAINLY, _PLAINLY_SPREAD = 0.2, 0.03
 _FED_BACK, _ROUNDS = 10, 2
+# How far a photo is moved towards the names that suit it, and how sharply those are chosen.
+_NAMED, _NAMING = 1.5, 30.0
+# Feedback counts for a photo from this share of the way from the mean photo to the examples.
+_AKIN = 0.6
 
 
 @component
@@ -39,15 +46,19 @@ class SketchScore(Component):
         That of its cosine with the photos that plainly show the subject (Rocchio 1971).
     pose : float
         That of the likeness of the box's patches to the sketch's.
-    match : float
-        A photo with a lower sum is no match. None is, unless one reaches it by the first two terms.
+    rival : float
+        That of the sketch's cosine with the name that suits it best, which is taken away. A plain
+        drawing of a tiger is like a cat too, and must ask more of a photo than a vague one.
+    bias : float
+        A photo matches from a sum of 0. None does, unless one reaches that with no feedback.
     """
 
     whole: _Weight = 40.0
-    boxes: _Weight = 1.5
-    feedback: _Weight = 40.0
-    pose: _Weight = 80.0
-    match: float = 5.0
+    boxes: _Weight = 4.0
+    feedback: _Weight = 70.0
+    pose: _Weight = 110.0
+    rival: _Weight = 25.0
+    bias: float = 10.0
 
 
 @attrs.frozen(eq=False)
@@ -58,8 +69,12 @@ class Drawn:
     ----------
     selects : bool
         If not, it only orders photos, and something else says which of them match.
+    rival : float
+        Its cosine with the name that suits it best.
     examples : array or None
         Towards the photos of the collection that plainly show the subject, at most of unit length.
+    level : float
+        Their own mean product with that.
     is_found : bool
         Whether any photo of the collection matches without the help of those examples.
     """
@@ -68,21 +83,37 @@ class Drawn:
     phrase: Phrase
     pose: Array
     selects: bool = True
+    rival: float = 0
     examples: Array | None = None
+    level: float = 0
     is_found: bool = True
 
     def judge(self, evidence: Evidence) -> _Resemblance:
         return _Resemblance(self, evidence)
 
     def fed_back(self, nearest: Evidence) -> Drawn:
-        """Photos are more like each other than like a drawing, so the best ones find the rest."""
-        judged = self.judge(nearest)
-        photos, examples = judged.directions, np.zeros_like(self.direction)
+        """Photos are more like each other than like a drawing, so the best ones find the rest.
+
+        Each is first moved towards the names that suit it, which fades its background.
+        """
+        photos, subjects = (
+            nearest.directions,
+            nearest.steps["sketch"].subjects(nearest.steps["nouns"]),
+        )
+        named = unit(photos + _NAMED * unit(np.exp(_NAMING * photos @ subjects.T) @ subjects))
+        examples = np.zeros_like(self.direction)
         for _ in range(_ROUNDS):
-            best = photos[np.argsort(photos @ -(self.direction + examples / 2))[:_FED_BACK]]
-            weights = sigmoid((best @ self.direction - _PLAINLY) / _PLAINLY_SPREAD)
-            examples = weights @ best / max(float(weights.sum()), 2)
-        return attrs.evolve(self, examples=examples, is_found=bool((judged.logits >= 0).any()))
+            best = np.argsort(named @ -(self.direction + examples / 2))[:_FED_BACK]
+            weights = sigmoid((named[best] @ self.direction - _PLAINLY) / _PLAINLY_SPREAD)
+            weights /= max(float(weights.sum()), 2)
+            examples = weights @ named[best]
+        alone = attrs.evolve(self, rival=float((subjects @ self.direction).max()))
+        return attrs.evolve(
+            alone,
+            examples=examples,
+            level=float(weights @ photos[best] @ examples),
+            is_found=bool((alone.judge(nearest).logits >= 0).any()),
+        )
 
 
 @attrs.frozen(eq=False, slots=False)
@@ -105,17 +136,18 @@ class _Resemblance:
         return evidence.boxes[photos, best], chances[photos, best]
 
     @cached_property
-    def directions(self) -> Array:
-        return unit(self.evidence.vectors - self.evidence.steps["photo"].mean_)
-
-    @cached_property
     def logits(self) -> Array:
         """That each photo is of the subject."""
-        weights, examples = self.evidence.steps["sketch_score"], self.drawn.examples
-        logits = weights.whole * (self.directions @ self.drawn.direction) - weights.match
-        if examples is not None:  # it is 0 halfway from the mean photo to the examples
-            logits += weights.feedback * (self.directions @ examples - examples @ examples / 2)
-        return np.asarray(logits + weights.boxes * np.log(self._subjects[1] + 1e-9), float)
+        drawn, photos = self.drawn, self.evidence.directions
+        weights = self.evidence.steps["sketch_score"]
+        logits = weights.whole * (photos @ drawn.direction) - weights.rival * drawn.rival
+        logits += weights.boxes * np.log(self._subjects[1] + _UNBOXED) + weights.bias
+        if drawn.examples is not None:
+            logits += weights.feedback * (photos @ drawn.examples - _AKIN * drawn.level)
+            # A busy scene is unlike the examples, and still matches if a box is surely the subject.
+            margins = self._subjects[1] - _SURE_BOX
+            logits = np.where(margins > 0, np.maximum(logits, _POSED * margins), logits)
+        return np.asarray(logits, float)
 
     @cached_property
     def scores(self) -> Array:
@@ -125,6 +157,8 @@ class _Resemblance:
             records, boxes = self.evidence.records["pose"][near], self._subjects[0][near]
             likeness = steps["pose"].likeness(drawn.pose, records, boxes)
             logits[near] += steps["sketch_score"].pose * shares[near] * likeness
+            if drawn.selects:  # a match stays one, however it is posed
+                logits[near] = np.maximum(logits[near], shares[near])
         # Unlike a sigmoid, this never rounds to 1, which would tie the best photos.
         return np.asarray((1 + logits / (np.abs(logits) + _SPREAD)) / (2 if drawn.is_found else 4))
 

@@ -1,12 +1,14 @@
 """What the records of some photos say about a phrase, as the inputs of the calibrator."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sketchseek import Array, Records, kernel
 
+from ...networks.base import unit
 from .boxes import WHOLE_PHOTO
 from .nouns import ENCODER_SHARE, SHARPNESS, Phrase
 from .region_records import RegionRecords, Regions
@@ -29,6 +31,14 @@ class Evidence:
         if "detector" in steps:
             self.regions = self._coder.unpack(records["regions"])
             self.boxes = self.regions.boxes
+
+    def centred(self, vectors: Array) -> Array:
+        """Directions from the mean photo."""
+        return unit(vectors - self.steps["photo"].mean_)
+
+    @cached_property
+    def directions(self) -> Array:
+        return self.centred(self.vectors)
 
     def in_photos(self, encoded: Array) -> Array:
         """A text's logit in each whole photo, and its margin over the nouns: ``(photos, 2)``."""

@@ -9,8 +9,6 @@ import numpy as np
 
 from sketchseek import Array, Explanation
 
-from ...networks.base import unit
-
 if TYPE_CHECKING:
     from .evidence import Evidence
 
@@ -54,8 +52,7 @@ class Example:
     selects: bool = False
 
     def judge(self, evidence: Evidence) -> Scored:
-        mean = evidence.steps["photo"].mean_
-        cosines = unit(evidence.vectors - mean) @ unit(self.vector - mean)
+        cosines = evidence.directions @ evidence.centred(self.vector)
         if self.selects:
             return Scored(np.clip(cosines, 1e-3, 1), _ALIKE, "likeness to the photo")
         return Scored(np.clip((1 + cosines) / 2, 0, 1))

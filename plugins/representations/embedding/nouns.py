@@ -70,7 +70,7 @@ class Nouns(Component):
             )
             return np.array(rows)
 
-        for derived in ("_both", "_centred", "_axes", "whitened"):
+        for derived in ("_both", "each_centred", "_axes", "whitened"):
             self.__dict__.pop(derived, None)
         self.names_, self.things_ = [*THINGS, *STUFF], len(THINGS)
         encoded = vectors(encoder)
@@ -97,7 +97,7 @@ class Nouns(Component):
         return self._both[:, self.width_ :]
 
     @cached_property
-    def _centred(self) -> Array:
+    def each_centred(self) -> Array:
         return self.centred(self.encoded)
 
     @cached_property
@@ -112,7 +112,7 @@ class Nouns(Component):
         return unit(encoded - self.mean_[: self.width_])
 
     def likeness(self, encoded: Array) -> Array:
-        return np.asarray(self._centred @ self.centred(encoded))
+        return np.asarray(self.each_centred @ self.centred(encoded))
 
     def whiten(self, encoded: Array) -> Array:
         """Vectors in which different nouns are nearly orthogonal, so that a sum keeps each."""

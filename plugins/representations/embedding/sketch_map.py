@@ -1,8 +1,8 @@
 """Turn an image encoder's vector of a sketch into a direction among its vectors of photos.
 
 Drawings lie apart from photos, and differ from one another mostly in style. So their mean is taken
-away, the directions in which drawings of one thing vary are damped, and a ridge regression adds the
-way to the thing's name. None of that is tied to the categories that it was learned from.
+away, and the directions in which drawings of one thing vary are damped. That holds for any subject.
+A ridge regression from the encoder's inner layers adds the way to the names of likely categories.
 """
 
 import os
@@ -28,9 +28,11 @@ from sketchseek import (
     parallel_map,
 )
 
+from ...classifiers.calibrated import indicators
 from ...features.pictures import as_photo
 from ...networks.base import ImageTextEncoder, unit
 from ...parsers.wanted import with_article
+from .nouns import Nouns
 from .pose import Pose
 
 _SIDE, _EXTENT, _LINE_WIDTH = 224, 0.9, 3.5
@@ -59,17 +61,25 @@ class SketchMap(Component):
         For a ``dataset`` that reads one, such as "sketch-folder".
     per_class : int
         How many sketches of each category are encoded.
+    layers : sequence of int
+        The regression reads the encoder's vector and its mean patch at each of these.
     names : float
-        How much the regression on the categories' names counts beside the sketch's own vector.
+        How much the regression counts beside the sketch's own vector.
     alpha : float
-        Its penalty, as a multiple of the mean variance.
+        Its penalty, for features of unit length.
+
+    Attributes
+    ----------
+    names_ : (categories, d)
+        Their names' directions from the mean name.
     """
 
     dataset: str | None = None
     path: str | os.PathLike[str] | None = None
-    per_class: Count = 8
-    names: Annotated[float, Range(0)] = 0.75
-    alpha: Positive = 0.7
+    per_class: Count = 25
+    layers: Sequence[Count] = (8, 9, 10, 11)
+    names: Annotated[float, Range(0)] = 0.9
+    alpha: Positive = 0.3
 
     def _reader(self) -> Any:
         return create("dataset", str(self.dataset), **{"path": self.path} if self.path else {})
@@ -88,44 +98,65 @@ class SketchMap(Component):
         every = -(-len(chosen) // _POSE_EXAMPLES)
 
         def encode(number: int) -> tuple[Array, Array]:
-            seen = encoder.encode_image(picture(data.sketches[chosen[number]]), layers=[pose.layer])
-            return seen.vector, seen.patches[: number % every == 0].astype(np.float16)
+            features, patches = self._encode(data.sketches[chosen[number]], encoder, pose)
+            return features, patches[None][: number % every == 0].astype(np.float16)
 
         encoded = parallel_map(encode, range(len(chosen)), label="Encoding sketches")
-        vectors, patches = zip(*encoded, strict=True)
+        features, patches = zip(*encoded, strict=True)
         pose.fit_sketches(np.concatenate(patches))
         texts = parallel_map(lambda name: encoder.encode_texts([with_article(spoken(name))]), names)
         self.trained_on_ = data.description
-        return self.learn(np.array(vectors), labels[chosen], np.concatenate(texts))
+        return self.learn(np.array(features), labels[chosen], np.concatenate(texts))
 
-    def learn(self, vectors: Array, labels: Array, texts: Array) -> Self:
+    def _encode(self, sketch: Sketch, encoder: ImageTextEncoder, pose: Pose) -> tuple[Array, Array]:
+        """Its features, which begin with the encoder's vector, and the patches for its pose."""
+        seen = encoder.encode_image(picture(sketch), layers=[pose.layer, *self.layers])
+        means = seen.patches[1:].mean(axis=(1, 2))
+        return np.concatenate([seen.vector, means.ravel()]), seen.patches[0]
+
+    def learn(self, features: Array, labels: Array, texts: Array) -> Self:
         """``labels`` are the rows of ``texts`` that name the sketches."""
-        self.__dict__.pop("_matrix", None)
-        self.mean_ = vectors.mean(axis=0)
-        points, identity = unit(vectors - self.mean_), np.eye(vectors.shape[1])
-        means = np.array([points[labels == label].mean(axis=0) for label in range(len(texts))])
-        variances, axes = np.linalg.eigh(np.cov(points - means[labels], rowvar=False))
+        self.__dict__.pop("_matrices", None)
+        spreads, names = features.std(axis=0), unit(texts - texts.mean(axis=0))
+        self.mean_, self.spreads_ = features.mean(axis=0), spreads + spreads.mean() / 10 + 1e-9
+        vectors, points = self._centred(features, names.shape[1])
+
+        means = np.array([vectors[labels == label].mean(axis=0) for label in range(len(names))])
+        variances, axes = np.linalg.eigh(np.cov(vectors - means[labels], rowvar=False))
         plain = axes / np.sqrt(variances / (variances.mean() + 1e-12) + _STYLE) @ axes.T
-        scatter, targets = points.T @ points, unit(texts - texts.mean(axis=0))[labels]
-        ridge = self.alpha * len(points) / len(identity) * identity
-        named = np.linalg.solve(scatter + ridge, points.T @ targets)
-        plain, named = (m / np.linalg.norm(points @ m, axis=1).mean() for m in (plain, named))
-        self.matrix_ = (plain + self.names * named).astype(np.float16)
+        plain /= np.linalg.norm(vectors @ plain, axis=1).mean()
+
+        scatter = points.T @ points + self.alpha * np.eye(points.shape[1], dtype=np.float32)
+        naming = np.linalg.solve(scatter, points.T @ indicators(labels, len(names)))
+        naming *= self.names / np.linalg.norm(points @ naming @ names, axis=1).mean()
+        self.plain_, self.naming_, self.names_ = (
+            matrix.astype(np.float16) for matrix in (plain, naming, names)
+        )
         return self
 
-    @cached_property
-    def _matrix(self) -> Array:
-        return np.asarray(self.matrix_, np.float32)
+    def _centred(self, features: Array, width: int) -> tuple[Array, Array]:
+        centred = features - self.mean_
+        return unit(centred[..., :width]), unit(centred / self.spreads_)
 
-    def directions(self, vectors: Array) -> Array:
-        return unit((vectors - self.mean_) @ self._matrix)
+    @cached_property
+    def _matrices(self) -> list[Array]:
+        return [matrix.astype(np.float32) for matrix in (self.plain_, self.naming_, self.names_)]
+
+    def directions(self, features: Array) -> Array:
+        plain, naming, names = self._matrices
+        vectors, points = self._centred(features, len(plain))
+        return unit(vectors @ plain + points @ naming @ names)
+
+    def subjects(self, nouns: Nouns) -> Array:
+        """The directions of all that a drawing or a photo is commonly of."""
+        return np.vstack([nouns.each_centred, self._matrices[-1]])
 
     def see(self, sketch: Sketch, encoder: ImageTextEncoder, pose: Pose) -> Seen:
-        seen = encoder.encode_image(picture(sketch), layers=[pose.layer])
+        features, patches = self._encode(sketch, encoder, pose)
         reach = np.abs(sketch.points.astype(np.float32)).max(axis=0)
         half = _EXTENT / 2 * reach / max(reach.max(), 1) + _LINE_WIDTH / _SIDE
         box = np.concatenate([0.5 - half, 0.5 + half])
-        return Seen(self.directions(seen.vector), pose.of_sketch(seen.patches[0], box))
+        return Seen(self.directions(features), pose.of_sketch(patches, box))
 
 
 def picture(sketch: Sketch) -> Array:

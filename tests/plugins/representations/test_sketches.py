@@ -57,19 +57,36 @@ def test_pose_is_compared_inside_the_box_and_tells_left_from_right():
     assert min(likeness[[0, 2]]) > 0.2 + max(likeness[1], *likeness[3:])
 
 
-def evidence(vectors, likeness=0.0):
-    count = len(vectors)
+def test_inner_layers_name_what_the_vector_confuses():
+    rng = np.random.default_rng(0)
+    names, labels = unit(rng.normal(size=(10, 16))), np.arange(400) % 10
+    vectors = rng.normal(names[labels], 1)
+    features = np.hstack([vectors, rng.normal(rng.normal(size=(10, 32))[labels], 0.5)])
+
+    def accuracy(rows):
+        directions = (
+            SketchMap(names=3).learn(rows[:300], labels[:300], names).directions(rows[300:])
+        )
+        return np.mean((directions @ names.T).argmax(axis=1) == labels[300:])
+
+    assert accuracy(vectors) < 0.6 < 0.9 < accuracy(features)
+
+
+def evidence(vectors, likeness=0.0, subjects=None):
+    """By default each photo is a subject of its own, so that names move none of them."""
+    count, directions = len(vectors), unit(np.array(vectors, float))
     steps = {
-        "photo": SimpleNamespace(mean_=0),
-        "calibrator": SimpleNamespace(in_boxes=lambda *_: np.ones((count, 1))),
+        "nouns": None,
+        "sketch": SimpleNamespace(subjects=lambda _: directions if subjects is None else subjects),
+        "calibrator": SimpleNamespace(in_boxes=lambda *_: np.full((count, 1), 0.1)),
         "pose": SimpleNamespace(likeness=lambda _, rows, __: (likeness * np.ones(count))[rows]),
         "sketch_score": SketchScore(),
     }
     boxes, records = np.tile(WHOLE_PHOTO, (count, 1, 1)), {"pose": np.arange(count)}
-    return SimpleNamespace(vectors=np.array(vectors), steps=steps, boxes=boxes, records=records)
+    return SimpleNamespace(directions=directions, steps=steps, boxes=boxes, records=records)
 
 
-SKETCH = Drawn(np.array([1.0, 0, 0]), None, None)
+SKETCH = Drawn(np.array([1.0, 0, 0]), None, None, rival=0.4)
 PLAIN, ODD, OTHER = [0.4, 0.9, 0], [0.05, 1, 0], [0.1, 0, 1]
 
 
@@ -81,8 +98,18 @@ def test_plain_photos_of_the_subject_find_an_odd_one():
 
 
 def test_feedback_makes_no_match_where_there_is_none():
-    photos = evidence([[0.12, 1, 0]] * 20)
+    photos = evidence([[0.2, 1, 0]] * 20, subjects=unit(np.array([[0.2, 1, 0], [0.4, 0, 0.9]])))
     assert SKETCH.fed_back(photos).judge(photos).scores.max() < 0.5
+
+
+@pytest.mark.parametrize(("name", "matches"), [(PLAIN, True), ([1, 0, 0.2], False)])
+def test_look_alikes_do_not_match_a_plain_drawing_of_something_else(name, matches):
+    photos = evidence([PLAIN] * 20, subjects=unit(np.array([PLAIN, name])))
+    assert set(SKETCH.fed_back(photos).judge(photos).scores >= 0.5) == {matches}
+
+
+def test_a_photo_of_the_subject_matches_in_any_pose():
+    assert SKETCH.judge(evidence([PLAIN], -1.0)).scores > 0.5
 
 
 @pytest.mark.parametrize("best", [0, 1])
