@@ -6,8 +6,6 @@ detections that each finds.
 """
 
 import tempfile
-from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,8 @@ import transformers
 from PIL import Image
 
 import sketchseek
-from benchmarks.harness import THREADS, coco_photos, compare, copied, database_photos, main, timed
+from benchmarks.harness import THREADS, race
+from benchmarks.open_speed import indexer, precisions, some_photos
 from sketchseek_plugins.deep.detector import build_detr
 
 MEAN, SPREAD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
@@ -26,9 +25,9 @@ Detections = list[list[tuple[str, float, np.ndarray]]]
 transformers.logging.set_verbosity_error()
 
 
-def indexing(photos: list[Path], scratch: Path) -> None:
+def compare(photos: list[Path]) -> None:
     model = sketchseek.Retriever.load("scene-everyday")
-    converter, runs = model.steps["image"], count()
+    converter = model.steps["image"]
     sizes = [
         converter._scaled(np.asarray(Image.open(p).convert("RGB"))).shape[:0:-1] for p in photos
     ]
@@ -50,40 +49,34 @@ def indexing(photos: list[Path], scratch: Path) -> None:
             names = [detector.config.id2label[label] for label in labels.tolist()]
             return list(zip(names, chances.tolist(), out.pred_boxes[0, :, :2].float().numpy()))  # noqa: B905
 
-        torch.set_num_threads(THREADS)
-        return timed(lambda: list(map(detect, photos, sizes, strict=True)), 1)
+        def run() -> Detections:
+            torch.set_num_threads(THREADS)  # ours sets it to 1, and brings its own threads
+            return list(map(detect, photos, sizes, strict=True))
 
-    def ours() -> None:
-        sketchseek.index(photos[0].parent, index=scratch / f"{next(runs)}", model="scene-everyday")
+        return run
 
     def our_detections(path: Path) -> list[tuple[str, float, np.ndarray]]:
         [layout] = converter.convert(sketchseek.read_photo(sketchseek.File.at(path)))
         names = layout.vocabulary.objects
         return [(names[int(row[0])], 1, (row[2:4] + row[4:6]) / 2) for row in layout.instances]
 
-    mine = timed(ours, 1)
-    mine = type(mine)(mine.seconds, sketchseek.parallel_map(our_detections, photos))
-    peers = {"transformers, float32": loop(torch.float32)}
-    if converter.place.dtype == torch.bfloat16:
-        peers["transformers, bfloat16"] = loop(torch.bfloat16)
+    loops = {name: loop(dtype) for name, dtype in precisions().items()}
+    exact, mine = loops["float32"](), sketchseek.parallel_map(our_detections, photos)
 
-    def agreement(found: Detections) -> str:
+    def agreement(found: Detections | sketchseek.IndexSummary) -> str:
+        found = found if isinstance(found, list) else mine
         matched = [
             any(n == name and c >= 0.5 and np.abs(at - centre).max() < 0.05 for n, c, at in own)
-            for wanted, own in zip(peers["transformers, float32"].result, found, strict=True)
+            for wanted, own in zip(exact, found, strict=True)
             for name, chance, centre in wanted
             if chance > 0.9
         ]
-        return f"finds {np.mean(matched):.3f} of {len(matched)}"
+        return f"share found {np.mean(matched):.3f}"
 
-    compare(f"One photo, in {converter.place.dtype}", mine, peers, agreement, len(photos))
+    ours, peers = indexer(photos[0].parent, "scene-everyday"), {"transformers": loops}
+    race("`scene-everyday`, for each photo", ours, peers, agreement, items=len(photos), rounds=1)
 
 
-def of(source, every: int) -> None:
+def indexing() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        files = list(map(sketchseek.File.at, source(Path(folder, "all"))[::every]))
-        indexing(copied(files, Path(folder, "photos")), Path(folder))
-
-
-if __name__ == "__main__":
-    main({"coco": partial(of, coco_photos, 1), "siftflow": partial(of, database_photos, 12)})
+        compare(some_photos(Path(folder)))

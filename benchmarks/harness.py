@@ -1,6 +1,5 @@
 """Time calls side by side, and report them as rows of a table."""
 
-import argparse
 import os
 import resource
 import shutil
@@ -169,18 +168,17 @@ def prepared(name: str, make: Callable[[Path], object], *made_from: str | bytes 
     return folder
 
 
-def compare(
-    title: str,
-    ours: Timing,
-    peers: Mapping[str, Timing],
-    quality: Callable[[Any], str] = lambda _: "",
-    items: int = 1,
-) -> None:
-    """Report timings as rows: each time for one item, and how many times ours it is."""
-    for name, timing in {"sketchseek": ours, **peers}.items():
-        times = {"Time": duration(timing.seconds / items)}
-        times["Ratio"] = ratio(timing.seconds / ours.seconds)
-        row({title: name} | times | {"Answers": quality(timing.result)})
+def beside_first(title: str, timings: Mapping[str, Timing]) -> None:
+    """Report different work as rows: each time, and how many times the first it is."""
+    first = next(iter(timings.values()))
+    for name, one in timings.items():
+        share = ratio(one.seconds / first.seconds)
+        row({title: name, "Time": duration(one.seconds), "Beside the first": share})
+
+
+def cap_memory() -> None:
+    """This process and each that it starts then fails past 8 GB. Mapped files do not count."""
+    resource.setrlimit(resource.RLIMIT_DATA, (8 * 10**9, 8 * 10**9))
 
 
 def database_photos(folder: Path) -> list[Path]:
@@ -201,14 +199,3 @@ def copied(files: Sequence[sketchseek.File], folder: Path) -> list[Path]:
         if not (folder / file.name.name).exists():
             (folder / file.name.name).write_bytes(file.read_bytes())
     return [folder / file.name.name for file in files]
-
-
-def main(benchmarks: Mapping[str, Callable[[], None]]) -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(benchmarks)}; all by default")
-    names = parser.parse_args().names or list(benchmarks)
-    if unknown := set(names) - set(benchmarks):
-        parser.error(f"unknown benchmarks: {', '.join(unknown)}")
-    with equal_threads(THREADS):
-        for name in names:
-            benchmarks[name]()

@@ -1,6 +1,5 @@
 """Inputs of any size, made by distorting real ones. They are for timing, and not for accuracy."""
 
-import io
 import json
 from pathlib import Path
 
@@ -45,14 +44,30 @@ def write_scenes(folder: Path, count: int) -> None:
     sketchseek.parallel_map(write, range(count))
 
 
-def write_photos(folder: Path, pixels: int) -> None:
-    """The 50 COCO photos, enlarged, with grain so that the files are as large as a camera's."""
-    files = sketchseek.Source(sketchseek.find_data("coco-sample")).files
-    size = round((pixels * 4 / 3) ** 0.5), round((pixels * 3 / 4) ** 0.5)
+def enlarged(photo: Image.Image, size: tuple[int, int]) -> Image.Image:
+    """With grain, so that its file is as large as a camera's."""
     grain = Image.effect_noise(size, 60).convert("RGB")
+    return Image.blend(photo.convert("RGB").resize(size), grain, 0.08)
 
-    def write(file: sketchseek.File) -> None:
-        photo = Image.open(io.BytesIO(file.read_bytes())).convert("RGB").resize(size)
-        Image.blend(photo, grain, 0.08).save(folder / file.name.name, quality=92)
 
-    sketchseek.parallel_map(write, [file for file in files if file.suffix == ".jpg"])
+def write_photos(folder: Path, count: int) -> None:
+    """The 50 COCO photos, cropped anew for each copy, in ten folders that stand for classes."""
+    files = sketchseek.Source(sketchseek.find_data("coco-sample")).files
+    photos = [sketchseek.read_photo(file) for file in files if file.suffix == ".jpg"]
+
+    def write(number: int) -> None:
+        (top, left), own = divmod(number // len(photos), 40), folder / f"class-{number % 10}"
+        own.mkdir(exist_ok=True)
+        Image.fromarray(photos[number % len(photos)][top:, left:]).save(own / f"{number}.jpg")
+
+    sketchseek.parallel_map(write, range(count))
+
+
+def write_features(folder: Path, count: int) -> None:
+    """Two noisy views of ten classes."""
+    rng, labels = np.random.default_rng(0), np.arange(count) % 10
+    views = {
+        name: rng.normal(rng.normal(size=(10, width))[labels], 8).astype(np.float32)
+        for name, width in {"image": 512, "text": 128}.items()
+    }
+    np.savez(folder / "features.npz", labels=labels, **views)

@@ -1,37 +1,36 @@
 """Time and peak memory of whole commands, at the usual size and at ten times that. Linux only."""
 
-import argparse
-import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import psutil
 
-from benchmarks import large_inputs
+from benchmarks.harness import cap_memory, duration, prepared, row
+from benchmarks.index import library
+from benchmarks.large_inputs import write_features, write_photos, write_scenes, write_sketches
 
-SKETCHES = large_inputs.write_sketches, 20_000
-SCENES = large_inputs.write_scenes, 1_200
-PHOTOS = large_inputs.write_photos, 1_200_000
-CASES = {
-    "train-pixels": (SKETCHES, "train sketch-pixels --set classifier=ridge --dataset {data} "
-                               "--out {out}"),
-    "train-compact": (SKETCHES, "train sketch-compact --dataset {data} --out {out}"),
-    "train-svm": (SKETCHES, "train sketch-paper --dataset {data} --out {out}"),
-    "recognize": (SKETCHES, "recognize {data} --json"),
-    "run": (SKETCHES, "run eitz2012 --set pipelines=sketch-pixels --set classifier=ridge "
-                      "--set dataset={data} --out {out} --no-cache"),
-    "run-long": (SKETCHES, "run eitz2012 --set pipelines=sketch-pixels --set featurizer.size=88 "
-                           "--set transform=null --set classifier=ridge --set classifier.rounds=1 "
-                           "--set protocol.folds=2 --set dataset={data} --out {out} --no-cache"),
-    "analyze": (SKETCHES, "analyze {data} --pipeline sketch-pixels --set classifier=ridge "
-                          "--out {out} --cache {out}-cache"),
-    "train-scenes": (SCENES, "train scene-paper --dataset {data} --out {out}"),
-    "train-best": (SCENES, "train scene-best --dataset {data} --out {out}"),
-    "index-outdoor": (PHOTOS, "index {data} --index {out} --model scene-outdoor"),
-    "index-everyday": (PHOTOS, "index {data} --index {out} --model scene-everyday"),
-}  # fmt: skip
+
+def made_by(write: Callable[[Path, int], None]) -> Callable[[int], Path]:
+    name = write.__name__.removeprefix("write_")
+    return lambda count: prepared(f"{name}-{count}", lambda folder: write(folder, count))
+
+
+#: How to get so many of each kind of input.
+INPUTS = {
+    "sketches": made_by(write_sketches),
+    "scenes": made_by(write_scenes),
+    "photos": made_by(write_photos),
+    "pairs": made_by(write_features),
+    "files": library,
+}
+_RUN = "--set dataset={data} --out {out} --no-cache"
+
+#: By title: the usual count, the kind of input, and the command.
+type Cases = Mapping[str, tuple[int, str, str]]
 
 
 def measure(arguments: list[str]) -> str:
@@ -40,36 +39,59 @@ def measure(arguments: list[str]) -> str:
     command = [sys.executable, "-m", "sketchseek", *arguments]
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            memory, spent = process.memory_info(), process.cpu_times()
+            memory = process.memory_info()
             peak = max(peak, memory.rss - memory.shared)
-            time.sleep(0.05)
+            time.sleep(0.02)
     if process.returncode:
         sys.exit(f"failed: {arguments}")
-    seconds = time.perf_counter() - started
-    return f"{seconds:8.1f} s{spent.user + spent.system:8.1f} s of CPU{peak / 1e9:7.2f} GB"
+    return f"{duration(time.perf_counter() - started)}, {peak / 1e9:.1f} GB"
 
 
-def main(work: Path, names: list[str], factors: list[int]) -> None:
-    for name in names or CASES:
-        (write, usual), command = CASES[name]
-        for factor in factors:
-            data, scratch = (
-                work / f"{write.__name__[6:]}-{usual * factor}",
-                work / f"{name}-{factor}",
-            )
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir(parents=True)
-            if not data.exists():
-                (scratch / "data").mkdir()
-                write(scratch / "data", usual * factor)
-                (scratch / "data").rename(data)
-            arguments = [word.format(data=data, out=scratch / "out") for word in command.split()]
-            print(f"{name:16}{factor:3}x{measure(arguments)}", flush=True)
+def report(cases: Cases) -> None:
+    cap_memory()
+    for title, (usual, kind, command) in cases.items():
+        cells = {"Command": title, "Size at 1x": f"{usual:,} {kind}"}
+        for factor in (1, 10):
+            data = INPUTS[kind](usual * factor)
+            with tempfile.TemporaryDirectory() as scratch:
+                words = (word.format(data=data, out=f"{scratch}/out") for word in command.split())
+                cells[f"{factor}x"] = measure(list(words))
+        row(cells)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder in which the inputs are made and kept")
-    parser.add_argument("names", nargs="*", help=f"any of {', '.join(CASES)}; all by default")
-    parser.add_argument("--factors", type=int, nargs="+", default=[1, 10])
-    main(**vars(parser.parse_args()))
+def commands() -> None:
+    report(
+        {
+            "`recognize`": (500, "sketches", "recognize {data} --json"),
+            "`run hashing`": (1000, "photos", f"run hashing {_RUN}"),
+            "`run image-to-text`, untuned": (
+                3000,
+                "pairs",
+                f"run image-to-text --set tune={{{{}}}} --set seeds=1 {_RUN}",
+            ),
+            "`index`, `scene-open`": (10, "photos", "index {data} --index {out}"),
+            "`index`, `scene-outdoor`": (
+                100,
+                "photos",
+                "index {data} --index {out} --model scene-outdoor",
+            ),
+            "`index`, with nothing changed": (
+                10_000,
+                "files",
+                "index {data} --index {data}/../index",
+            ),
+            "`info --check`": (10_000, "files", "info --check --index {data}/../index"),
+        }
+    )
+
+
+def training() -> None:
+    """It takes about two hours, so it is run only by name."""
+    usual = {"sketches": 20_000, "scenes": 1200}
+    pipelines = {"sketch-paper": "sketches", "sketch-compact": "sketches", "scene-paper": "scenes"}
+    report(
+        {
+            f"`train {name}`": (usual[kind], kind, f"train {name} --dataset {{data}} --out {{out}}")
+            for name, kind in pipelines.items()
+        }
+    )

@@ -1,5 +1,6 @@
 """The shipped recogniser on drawings that are unlike its training set (Eitz 2012, 8.3)."""
 
+import argparse
 from collections.abc import Sequence
 from itertools import chain
 
@@ -8,7 +9,6 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import sketchseek
-from benchmarks.harness import main
 from sketchseek import Array, InputError, Recognition, Recognizer, Sketch, SketchSet
 from sketchseek_plugins.augmenters.hasty import RENAMED
 
@@ -52,26 +52,6 @@ def transfer() -> None:
     model = sketchseek.train("sketch-compact", "tu-berlin", settings={"augmenter.doodles": SIX})
     data = _doodles(FIVE)
     _report("With no doodles of their own", model.recognize(*data.sketches), data.labels)
-
-
-def folds() -> None:
-    """TU-Berlin's folds, with the shipped mixture in place of one fitted on each.
-
-    The sketches that the mixture has seen are left out of the tests. No doodles are added.
-    """
-    shipped, data = Recognizer.load(), sketchseek.create("dataset", "tu-berlin").load()
-    is_new = ~np.isin(range(len(data)), shipped.encoder.sampled(len(data)))
-    print(f"\n{'TU-Berlin':24}{'top-1':>8}{'top-5':>8}{'sure':>8}")
-    for fold in range(3):
-        model = Recognizer(shipped.spec)
-        model.restore(shipped.states(*Recognizer.ENCODING_STEPS))
-        model.steps["augmenter"].doodles = ()
-        model.fit_after_encoder(data.subset(data.folds != fold))
-        test = data.subset(is_new & (data.folds == fold))
-        answers = model.recognize(*test.sketches)
-        right = _right(answers, test.labels)
-        shares = right[:, 0], right.any(axis=1), [one.sure for one in answers]
-        print(f"  fold {fold + 1}, {len(test):,} tested  ", *(f"{np.mean(s):7.4f}" for s in shares))
 
 
 def _sentences() -> list[Image.Image]:
@@ -123,4 +103,8 @@ def styles() -> None:
 
 
 if __name__ == "__main__":
-    main({f.__name__: f for f in (quickdraw, doubts, styles, transfer, folds)})
+    tests = {test.__name__: test for test in (quickdraw, doubts, styles, transfer)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="+", choices=tests)
+    for name in parser.parse_args().names:
+        tests[name]()

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 
 import sketchseek
-from benchmarks.harness import copied, duration, interleaved, prepared, ratio, row
+from benchmarks.harness import copied, duration, interleaved, ratio, row
+from benchmarks.indexes import large
 from benchmarks.open_quality import average_precision
-from benchmarks.open_speed import enlarged
 from benchmarks.shipped_photos import indexed
 from sketchseek import File, Source, find_data
-from sketchseek.store.shipped import find_model
 from sketchseek_plugins.representations.embedding.sketch_map import picture
 
 #: Sketchy's categories that TU-Berlin has under no name, and so the sketch map never saw.
@@ -60,13 +59,7 @@ def quality(out: Path, model: str, every: int) -> None:
 
 def speed() -> None:
     """A warm query, with the recogniser's guesses, in an index of a million entries."""
-
-    def make(folder: Path) -> None:
-        copied(sketchy_files("photo")[::300], folder / "photos")
-        enlarged(indexed(folder / "photos", "scene-open").path)
-
-    folder = prepared("sketch-search", make, find_model("retrieval", "scene-open"))
-    index = sketchseek.PhotoIndex(folder / "photos-scene-open")
+    index = sketchseek.PhotoIndex(large("scene-open"))
     for file in sketchy_files("sketch")[::900]:
         [(sketch, _)] = sketchseek.read_sketch_file(file)
         encode = partial(index.model.steps["encoder"].encode_image, picture(sketch))

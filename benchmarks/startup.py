@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import sketchseek
-from benchmarks.harness import coco_photos, duration, interleaved, prepared, ratio, row, timed
+from benchmarks import indexes
+from benchmarks.harness import beside_first, duration, interleaved, row, timed
 
 SKETCH = Path(__file__).parents[1] / "examples" / "umbrella.svg"
 
@@ -19,26 +19,18 @@ def python(*arguments: str, **environment: str) -> None:
 
 
 def commands() -> dict[str, list[str]]:
-    def make(folder: Path) -> None:
-        photo, *_ = coco_photos(folder / "photos")
-        sketchseek.index(photo.parent, index=folder / "index", model="scene-outdoor")
-
-    folder = prepared("small-index", make)
-    search = ["-m", "sketchseek", "search", f"--index={folder / 'index'}"]
+    search = ["-m", "sketchseek", "search", f"--index={indexes.small('scene-outdoor')}"]
     return {
         "`recognize`": ["-m", "sketchseek", "recognize", str(SKETCH)],
         "`search` by text": [*search, "sky above a tree"],
-        "`search` by photo": [*search, f"--image={min((folder / 'photos').iterdir())}"],
+        "`search` by photo": [*search, f"--image={indexes.example('scene-outdoor')}"],
     }
 
 
 def processes() -> None:
     everything = {"`import sklearn.svm`": ["-c", "import sklearn.svm"]} | commands()
-    timings = interleaved({name: partial(python, *own) for name, own in everything.items()})
-    first = next(iter(timings.values()))
-    for name, one in timings.items():
-        share = ratio(one.seconds / first.seconds)
-        row({"Process": name, "Time": duration(one.seconds), "Beside the first": share})
+    calls = {name: partial(python, *own) for name, own in everything.items()}
+    beside_first("Process", interleaved(calls))
 
 
 def first_time() -> None:

@@ -1,7 +1,4 @@
-"""Time the web app against the Python calls, and load it while its index is being written.
-
-The server is a process of its own, on loopback, with a copy of the index.
-"""
+"""Ask a server, which is a process of its own on loopback, and load it while its index changes."""
 
 import json
 import multiprocessing
@@ -24,29 +21,43 @@ from statistics import median
 from typing import Any
 from urllib.parse import urlsplit
 
-import attrs
 import numpy as np
 import psutil
 from PIL import Image
 
 import sketchseek
-from benchmarks.harness import coco_photos, database_photos, duration, prepared, ratio, row
-from sketchseek.store.shipped import find_model
+from benchmarks.harness import duration, row
+from benchmarks.indexes import example, small
 
-TEXT = "red car to the left of a yellow car"
 CLIENTS, PAGE, LOAD_SECONDS = 16, 24, 60
-# Each model's photos, and how many times each request is timed.
-MODELS = {"scene-outdoor": (database_photos, 41), "scene-open": (coco_photos, 5)}
+_COLOURS = "red", "yellow", "blue", "green", "white", "black", "brown", "grey", "orange", "pink"
+_DOODLES = sketchseek.create("dataset", "generated-sketches", per_class=1).load()
+
+#: The keywords of ``PhotoIndex.search``.
+type Query = dict[str, Any]
 
 
-@attrs.frozen
-class Case:
-    path: str
-    body: bytes
-    bare: Callable[[], object]
+def queries(index: sketchseek.PhotoIndex, photo: Path, turn: int) -> dict[str, Query]:
+    """Each turn has other words and places, or the server and the networks would know them."""
+    first, second = (_COLOURS[(2 * turn + n) % len(_COLOURS)] for n in (0, 1 + turn // 5 % 9))
+    car = _DOODLES.sketches[list(_DOODLES.labels).index("car")]
+    strokes = [(stroke + turn).round(4).tolist() for stroke in car.strokes]
+    sky = {"object": "sky", "attributes": [first], "box": [0, 0, 1, 0.3 + turn % 1000 / 10_000]}
+    tree = {"object": "tree", "attributes": [second], "box": [0.1, 0.6, 0.5, 0.9]}
+    dated = {"after": "2010", "sort": "date"}
+    asked = {
+        "Text": {"text": f"{first} car to the left of a {second} car"},
+        "Text, filtered and sorted by date": {"text": f"a {first} door"} | dated,
+        "Layout": {"layout": {"regions": [sky, tree]}},
+        "Sketch": {"sketch": strokes},
+        "Photo": {"image": photo},
+    }
+    if "sketch" in index.model.representation.forms_with_text:
+        asked["Sketch and text"] = {"sketch": strokes, "text": f"next to a {first} wall"}
+    return asked
 
 
-def fetch(link: HTTPConnection, path: str, body: bytes | None = None) -> Any:
+def request(link: HTTPConnection, path: str, body: bytes | None = None) -> Any:
     kind = "application/octet-stream" if path.endswith("file") else "application/json"
     link.request("POST" if body else "GET", f"/api/{path}", body, {"content-type": kind})
     response = link.getresponse()
@@ -56,76 +67,26 @@ def fetch(link: HTTPConnection, path: str, body: bytes | None = None) -> Any:
     return json.loads(content) if body else content
 
 
-def requests(index: sketchseek.PhotoIndex) -> Callable[[int], dict[str, Case]]:
-    """The requests of each turn. Their places differ, or the server would know the query."""
-    doodles = sketchseek.create("dataset", "generated-sketches", per_class=1).load()
-    car = doodles.sketches[list(doodles.labels).index("car")]
-    photo, search = Path(index.search(TEXT).results[0].path), partial(index.search, top=PAGE)
-    recognize, content = partial(index.recognizer().recognize, top=20), photo.read_bytes()
-
-    def case(path: str, body: object, bare: Callable[[], object]) -> Case:
-        return Case(path, json.dumps(body).encode(), bare)
-
-    def of_turn(turn: int) -> dict[str, Case]:
-        strokes = [(stroke + turn).round(4).tolist() for stroke in car.strokes]
-        sky = {"object": "sky", "box": [0, 0, 1, 0.3 + turn % 1000 / 10_000]}
-        layout = {"regions": [sky, {"object": "car", "box": [0.1, 0.6, 0.5, 0.9]}]}
-        return {
-            "Recognise a sketch": case(
-                "recognize", {"strokes": strokes}, partial(recognize, strokes)
-            ),
-            "Text": case("search", {"text": TEXT}, partial(search, TEXT)),
-            "Layout": case("search", layout, partial(search, layout=layout)),
-            "Sketch": case("search", {"strokes": strokes}, partial(search, sketch=strokes)),
-            "Photo": Case("search/file", content, partial(search, image=photo)),
-        }
-
-    return of_turn
+def fetch(link: HTTPConnection, query: Query) -> Any:
+    if "image" in query:
+        return request(link, "search/file", query["image"].read_bytes())
+    body = {"strokes" if key == "sketch" else key: value for key, value in query.items()}
+    body |= body.pop("layout", {})
+    return request(link, "search", json.dumps(body).encode())
 
 
 @contextmanager
-def serving(model: str) -> Iterator[tuple[sketchseek.PhotoIndex, psutil.Process, str]]:
-    """An index of the model's photos, and the process and the address of its server."""
-
-    def make(folder: Path) -> None:
-        MODELS[model][0](folder / "photos")
-        sketchseek.index(folder / "photos", index=folder / "index", model=model)
-
-    made = prepared(f"web-{model}", make, find_model("retrieval", model))
+def serving(index: Path) -> Iterator[tuple[psutil.Process, str]]:
+    """The process and the address of a server."""
+    command = [sys.executable, "-m", "sketchseek", "serve", "--port=0", f"--index={index}"]
     environment = os.environ | {"SKETCHSEEK_TOKEN": ""}
-    with tempfile.TemporaryDirectory() as scratch:
-        path = shutil.copytree(made / "index", Path(scratch, "index"))
-        command = [sys.executable, "-m", "sketchseek", "serve", "--port=0", f"--index={path}"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as app:
-            try:
-                assert app.stdout is not None
-                address = urlsplit(app.stdout.readline()).netloc or sys.exit("no server started")
-                yield sketchseek.PhotoIndex(path), psutil.Process(app.pid), address
-            finally:
-                app.terminate()
-
-
-def seconds_of(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
-
-
-def latency() -> None:
-    for model, (_, repeats) in MODELS.items():
-        with serving(model) as (index, _, address):
-            turns = list(map(requests(index), range(repeats + 1)))
-            for name in turns[0]:
-                with closing(HTTPConnection(address)) as link:
-                    # In turns, so that both meet the same noise. The first warms both.
-                    _, *pairs = [
-                        (seconds_of(c.bare), seconds_of(partial(fetch, link, c.path, c.body)))
-                        for c in (turn[name] for turn in turns)
-                    ]
-                bare, http = map(median, zip(*pairs, strict=True))
-                times = {"Python call": duration(bare), "Over HTTP": duration(http)}
-                where = {"Index": f"`{model}`, {len(index):,} photos", "Request": name}
-                row(where | times | {"Ratio": ratio(http / bare)})
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as app:
+        try:
+            assert app.stdout is not None
+            address = urlsplit(app.stdout.readline()).netloc or sys.exit("no server started")
+            yield psutil.Process(app.pid), address
+        finally:
+            app.terminate()
 
 
 def keep_updating(index: Path, originals: list[str], updates: Synchronized[int]) -> None:
@@ -146,7 +107,7 @@ def keep_updating(index: Path, originals: list[str], updates: Synchronized[int])
 def updating(index: sketchseek.PhotoIndex) -> Iterator[Callable[[], int]]:
     """A writer at work. Gives a function that counts its updates from now."""
     context = multiprocessing.get_context("spawn")
-    updates, originals = context.Value("i", 0), [h.path for h in index.search(TEXT, top=8).results]
+    updates, originals = context.Value("i", 0), [h.path for h in index.search("car", top=8).results]
     writer = context.Process(target=keep_updating, args=(index.path, originals, updates))
     writer.start()
     try:
@@ -160,7 +121,7 @@ def updating(index: sketchseek.PhotoIndex) -> Iterator[Callable[[], int]]:
 
 
 def browse(
-    address: str, of_turn: Callable[[int], dict[str, Case]], until: float, client: int
+    address: str, of_turn: Callable[[int], dict[str, Query]], until: float, client: int
 ) -> tuple[list[float], list[str]]:
     """Ask as the page does, with the status and a thumbnail. Gives the times and the errors."""
     times, errors = [], []
@@ -171,12 +132,12 @@ def browse(
             if (started := time.perf_counter()) > until:
                 break
             try:
-                hits = fetch(link, case.path, case.body).get("results", [])
+                hits = fetch(link, case)["results"]
                 times.append(time.perf_counter() - started)
-                fetch(link, "status")
+                request(link, "status")
                 # The writer's own photos may rightly be gone by now.
                 if lasting := [hit for hit in hits if Path(hit["path"]).parent.name != "changing"]:
-                    fetch(link, f"photos/{lasting[turn % len(lasting)]['id']}/thumbnail")
+                    request(link, f"photos/{lasting[turn % len(lasting)]['id']}/thumbnail")
             except (OSError, HTTPException) as error:
                 errors.append(str(error))
                 link.close()
@@ -184,8 +145,12 @@ def browse(
 
 
 def load() -> None:
-    with serving("scene-outdoor") as (index, server, address), ExitStack() as stack:
-        of_turn, memory = requests(index), []  # before the writer's photos can be among them
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        index = sketchseek.PhotoIndex(
+            shutil.copytree(small("scene-outdoor"), Path(scratch, "index"))
+        )
+        server, address = stack.enter_context(serving(index.path))
+        of_turn, memory = partial(queries, index, example("scene-outdoor")), []
         updates = stack.enter_context(updating(index))
         until = time.perf_counter() + LOAD_SECONDS
         with ThreadPoolExecutor(CLIENTS) as pool:
