@@ -23,7 +23,9 @@ import openvino as ov
 import openvino.opset13 as ops
 
 __all__ = ["Network", "compiled", "lacks_vnni", "ops", "ov"]
-_compiling = threading.Lock()
+# Networks load side by side, but are built one at a time, since that takes much memory.
+_building = threading.Lock()
+_loading: dict[Callable[..., Any], threading.Lock] = {}
 # So many activations share a scale when they are rounded to 8 bits.
 _GROUP = 64
 _SETTINGS = {
@@ -59,7 +61,7 @@ class Network:
 
 def compiled(graph: Callable[..., Any], checkpoint: Checkpoint, *arguments: int) -> Network:
     """The network that ``graph(checkpoint, *arguments)`` describes, built once on each machine."""
-    with _compiling:
+    with _loading.setdefault(graph, threading.Lock()):
         return _compiled(graph, checkpoint, arguments, os.getpid())
 
 
@@ -81,7 +83,9 @@ def _compiled(
         return model.export_model().getbuffer()
 
     path = built_path(graph.__name__, checkpoint.key, arguments, machine)
-    return Network(built(path, build), _settings(streams))
+    with _building:
+        blob = built(path, build)
+    return Network(blob, _settings(streams))
 
 
 @cache

@@ -122,11 +122,12 @@ class Nouns(Component):
         self, text: str, encoder: ImageTextEncoder, detector: RegionDetector | None
     ) -> Phrase:
         """A detector may know only English. It then gets the nouns that the encoder finds alike."""
-        [encoded] = encoder.encode_texts([text])
+        networks = [encoder, detector] if detector else [encoder]
+        encoded, *others = parallel_map(lambda one: one.encode_texts([text])[0], networks)
         phrase = Phrase(encoded, np.zeros(0, np.float32), self.likeness(encoded))
         if detector is None:
             return phrase
-        [own], translated = detector.encode_texts([text]), unit(phrase.of_nearest(self.detected))
+        [own], translated = others, unit(phrase.of_nearest(self.detected))
         mean = self.mean_[self.width_ :]
         trust = float(np.interp(unit(own - mean) @ unit(translated - mean), _AGREEMENT, (0, 1)))
         named = KINDS.get(re.sub(r"^(an?|the) ", "", text), ())
