@@ -78,7 +78,7 @@ def filters() -> None:
         index = sketchseek.PhotoIndex(indexes.large(model))
 
         def afresh(wanted: Mapping[str, str], index: sketchseek.PhotoIndex = index) -> None:
-            index._read(lambda snapshot, _: snapshot.sets.clear())
+            index.read(lambda snapshot, _: snapshot.sets.clear())
             index.search(TEXT, names=False, **wanted)
 
         calls = {name: partial(afresh, wanted) for name, wanted in ({"": {}} | FILTERS).items()}

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from functools import partial
 from http.client import HTTPConnection
@@ -13,8 +14,16 @@ from typing import Any
 
 import sketchseek
 from benchmarks import indexes
-from benchmarks.harness import cap_memory, duration, ratio, row, timed
+from benchmarks.harness import Call, cap_memory, duration, ratio, row
+from benchmarks.open_speed import forget_texts
 from benchmarks.web import PAGE, fetch, queries, serving
+
+
+def seconds_of(call: Call) -> float:
+    """Always by the wall clock, since the server's CPU time is not this process's."""
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
 
 
 def command(index: Path, query: dict[str, Any], scratch: Path) -> list[str]:
@@ -36,6 +45,7 @@ def command(index: Path, query: dict[str, Any], scratch: Path) -> list[str]:
 
 
 def compare(model: str, path: Path, turns: int) -> None:
+    forget_texts()
     index = sketchseek.PhotoIndex(path)
     asked = [queries(index, indexes.example(model), turn) for turn in range(turns + 1)]
     with serving(path) as (_, address), tempfile.TemporaryDirectory() as scratch:
@@ -44,8 +54,8 @@ def compare(model: str, path: Path, turns: int) -> None:
                 # In turns, so that both meet the same noise. The first warms both.
                 _, *pairs = [
                     (
-                        timed(partial(index.search, top=PAGE, **turn[name])).seconds,
-                        timed(partial(fetch, link, turn[name])).seconds,
+                        seconds_of(partial(index.search, top=PAGE, **turn[name])),
+                        seconds_of(partial(fetch, link, turn[name])),
                     )
                     for turn in asked
                 ]
@@ -57,7 +67,7 @@ def compare(model: str, path: Path, turns: int) -> None:
                     "Python": duration(bare),
                     "HTTP": duration(http),
                     "Beside Python": ratio(http / bare),
-                    "Command": duration(min(timed(run).seconds for _ in range(2))),
+                    "Command": duration(min(seconds_of(run) for _ in range(2))),
                 }
             )
 

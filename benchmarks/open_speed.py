@@ -16,7 +16,17 @@ lazy import transformers
 
 import sketchseek
 from benchmarks import indexes
-from benchmarks.harness import Call, coco_photos, copied, duration, interleaved, race, ratio, row
+from benchmarks.harness import (
+    Call,
+    coco_photos,
+    copied,
+    duration,
+    equal_threads,
+    interleaved,
+    race,
+    ratio,
+    row,
+)
 from sketchseek_plugins.networks import owlvit, siglip
 from sketchseek_plugins.networks.base import unit
 
@@ -91,12 +101,16 @@ def indexing() -> None:
             row({"Cosine to float32": name, "Mean": mean, "Lowest 1%": low})
 
 
+def forget_texts() -> None:
+    siglip.encode_text.cache_clear()
+    owlvit.encode_text.cache_clear()
+
+
 def searching() -> None:
     index = sketchseek.PhotoIndex(indexes.large("scene-open"))
 
     def afresh(call, *arguments) -> None:
-        siglip.encode_text.cache_clear()
-        owlvit.encode_text.cache_clear()
+        forget_texts()
         call(*arguments)
 
     def encoders(reading) -> None:
@@ -106,6 +120,7 @@ def searching() -> None:
     for text in TEXTS:
         reading = index.model.query(sketchseek.Request(form="text", text=text)).meaning.reading
         calls = {"search": partial(afresh, index.search, text)}
-        whole, own = interleaved(calls | {"": partial(afresh, encoders, reading)}).values()
+        with equal_threads(1):
+            whole, own = interleaved(calls | {"": partial(afresh, encoders, reading)}).values()
         cells = {f"Warm, in {len(index):,} entries": text, "Time": duration(whole.seconds)}
         row(cells | {"Beside its text encoders": ratio(whole.seconds / own.seconds)})
