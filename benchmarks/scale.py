@@ -62,14 +62,14 @@ def report(cases: Cases) -> None:
 def commands() -> None:
     report(
         {
-            "`recognize`": (500, "sketches", "recognize {data} --json"),
-            "`run hashing`": (1000, "photos", f"run hashing {_RUN}"),
+            "`recognize`": (250, "sketches", "recognize {data} --json"),
+            "`run hashing`": (500, "photos", f"run hashing {_RUN}"),
             "`run image-to-text`, untuned": (
                 3000,
                 "pairs",
                 f"run image-to-text --set tune={{{{}}}} --set seeds=1 {_RUN}",
             ),
-            "`index`, `scene-open`": (10, "photos", "index {data} --index {out}"),
+            "`index`, `scene-open`": (5, "photos", "index {data} --index {out}"),
             "`index`, `scene-outdoor`": (
                 100,
                 "photos",
