@@ -27,13 +27,14 @@ class SparseKernelRidge(KernelRidge):
     Parameters
     ----------
     dimensions : int
-        Longer vectors are projected on so many principal axes.
+        Longer vectors are projected on so many axes. With examples enough, they are those among
+        twice as many principal axes that best tell the classes apart.
     kept : int
         About how many centres it has at most. Each class gets an equal share.
     """
 
     gamma: Positive = 1.2
-    alpha: Positive = 0.08
+    alpha: Positive = 0.2
     normalise: bool = True
     dimensions: Count = 512
     kept: Count = 6000
@@ -41,9 +42,14 @@ class SparseKernelRidge(KernelRidge):
     def _axes(self, points: Array, y: Array) -> Array | None:
         if points.shape[1] <= self.dimensions:
             return None
-        count = min(self.dimensions, len(points))
-        _, _, axes = randomized_svd(points, count, n_oversamples=count, n_iter=1, random_state=0)
-        return _restored(*_rounded(axes.T))
+        count = min(2 * self.dimensions, *points.shape)
+        axes = randomized_svd(points, count, n_oversamples=count // 4, n_iter=1, random_state=0)[
+            2
+        ].T
+        if (telling := super()._axes(projected := points @ axes, y)) is not None:
+            projected = projected @ telling
+            axes = axes @ (telling @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1])
+        return _restored(*_rounded(axes[:, : self.dimensions]))
 
     def _solve(self, points: Array, y: Array) -> None:
         super()._solve(_restored(*_rounded(points)), y)

@@ -23,7 +23,8 @@ lazy from .decoys import decoys
 NOT_SURE = "not sure"
 _RIDGE, _FEWEST_DECOYS = 0.5, 16
 # The share of the way from the usual sketch to the usual decoy within which nothing is odd.
-_MARGIN = 0.35
+# Drawings in another style than the training set's lie up to there.
+_MARGIN = 0.5
 
 
 @component

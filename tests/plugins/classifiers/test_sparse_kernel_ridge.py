@@ -38,6 +38,14 @@ def test_a_fifth_as_many_centres_answer_as_well():
     assert 0.7 < whole.score(X[1500:], y[1500:]) < thin.score(X[1500:], y[1500:]) + 0.01
 
 
+def test_it_keeps_the_axes_that_tell_classes_apart_over_louder_ones():
+    rng, y = np.random.default_rng(0), np.arange(900) % 3
+    styles, own = rng.normal(size=(900, 4)), rng.normal(3 * np.eye(3)[y], 0.5)
+    X = np.hstack([styles.repeat(10, axis=1), own.repeat(2, axis=1)])
+    X += rng.normal(0, 0.1, X.shape)
+    assert sparse(dimensions=4).fit(X[:600], y[:600]).score(X[600:], y[600:]) > 0.95
+
+
 def test_what_is_stored_is_small_and_answers_the_same():
     X, y = blobs(900)
     model = sparse(dimensions=16, kept=180).fit(X, y)

@@ -35,6 +35,15 @@ def test_it_finds_what_is_asked_and_nothing_leaves_the_machine(real_data, tmp_pa
     assert found == ["['bathroom']", "['mirrored']", "['kitchen']", "[]", "[]"]
 
 
+def test_sketch_best_answers_drawings_in_other_styles(real_data):
+    doodles = sketchseek.create(
+        "dataset", "quickdraw", categories=["guitar", "headphones"], limit=6
+    )
+    icon = real_data / "formats" / "svg-lucide" / "bike.svg"
+    answers = sketchseek.Recognizer.load("sketch-best").recognize(icon, *doodles.load().sketches)
+    assert [one.doubt for one in answers] == [None] * 13
+
+
 def test_sketch_best_names_a_drawing_at_once_and_is_taught_another(real_data, doodles):
     model, umbrella = sketchseek.Recognizer.load("sketch-best"), ROOT / "examples" / "umbrella.svg"
     stars = doodles.subset(doodles.labels == "star")
