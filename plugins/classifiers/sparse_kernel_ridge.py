@@ -43,9 +43,8 @@ class SparseKernelRidge(KernelRidge):
         if points.shape[1] <= self.dimensions:
             return None
         count = min(2 * self.dimensions, *points.shape)
-        axes = randomized_svd(points, count, n_oversamples=count // 4, n_iter=1, random_state=0)[
-            2
-        ].T
+        *_, rows = randomized_svd(points, count, n_oversamples=count // 4, n_iter=1, random_state=0)
+        axes = rows.T
         if (telling := super()._axes(projected := points @ axes, y)) is not None:
             projected = projected @ telling
             axes = axes @ (telling @ np.linalg.eigh(projected.T @ projected)[1][:, ::-1])
