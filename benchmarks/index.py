@@ -21,7 +21,7 @@ TEXT = "red car to the left of a yellow car"
 FILTERS: dict[str, dict[str, str]] = {
     "1 year of 20": {"after": "2010", "before": "2011"},
     "19 years of 20": {"after": "2001"},
-    "1 folder of 10,000": {"within": "/generated/0/7"},
+    "1 folder of 10,000": {"within": "/generated/0/70"},
     "1,000 folders": {"within": "/generated/0"},
 }
 
